@@ -1,0 +1,3 @@
+use super::Function;
+
+pub const FUNCTIONS: &[(&str, Function)] = &[];

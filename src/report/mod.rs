@@ -1,0 +1,1 @@
+//! Tables, charts and pages, all derived from a journal.

@@ -1,0 +1,5 @@
+//! TOML files to validated types.
+
+mod chart;
+
+pub use chart::{Chart, ChartKind, Kept};
