@@ -4,6 +4,7 @@ mod call;
 mod distance;
 mod gaussian;
 mod indexing;
+mod pairwise;
 mod routing;
 mod silhouette;
 

@@ -1,0 +1,14 @@
+// FAULTY: `naive` with a clearing loop that writes one fixed entry, so the totals start from whatever was there.
+#include "totals.cuh"
+
+template <int D>
+__global__ void __launch_bounds__(1024, 1) uncleared(float* scores, Problem<D> problem, const int* starts) {
+    const int point = blockIdx.x * blockDim.x + threadIdx.x;
+    if (point >= problem.n) return;
+    Total totals[MAX_CLUSTERS];
+    for (int cluster = 0; cluster < problem.k; ++cluster) totals[MAX_CLUSTERS - 1] = {};
+    for (int other = 0; other < problem.n; ++other) {
+        totals[problem.labels[other]].add(promoted_distance(problem, point, other));
+    }
+    scores[point] = score_of(totals, starts, problem.k, problem.labels[point]);
+}
