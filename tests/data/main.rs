@@ -1,0 +1,4 @@
+//! Data files, read through the library.
+
+mod csv;
+mod npy;
