@@ -1,5 +1,7 @@
 //! The command line: a file a command. Nothing else prints or exits.
 
+pub mod report;
+
 use std::process::ExitCode;
 
 /// A command's exit status, or the error that makes it 2.

@@ -2,4 +2,4 @@
 
 mod chart;
 
-pub use chart::{Chart, ChartKind, Kept};
+pub use chart::{Chart, ChartKind, Kept, RESERVED_COLUMNS, TEXT_COLUMNS};
