@@ -4,6 +4,7 @@ pub mod array;
 pub mod cli;
 pub mod cpu;
 pub mod data;
+pub mod draft;
 pub mod journal;
 pub mod random;
 pub mod report;

@@ -1,5 +1,7 @@
 //! The command line: a file a command. Nothing else prints or exits.
 
+pub mod init;
+pub mod merge;
 pub mod report;
 
 use std::process::ExitCode;

@@ -16,15 +16,18 @@ pub struct Args {
 
 pub fn run(args: Args, json: bool) -> super::Outcome {
     let folder = run_folder(&args.folder);
-    let journal = Journal::read(folder)?;
-    let summary = || match json {
-        true => format!("{:#}\n", report::summary_json(&journal)),
-        false => format!("{}Report: {}\n", report::summary(&journal), folder.join("report.html").display()),
-    };
-    let (written, summary) = rayon::join(|| report::write(&journal, folder), summary);
-    written?;
-    print(&summary)?;
+    write_and_summarise(&Journal::read(folder)?, folder, json)?;
     Ok(ExitCode::SUCCESS)
+}
+
+pub fn write_and_summarise(journal: &Journal, folder: &Path, json: bool) -> Result<(), Box<dyn std::error::Error>> {
+    let summary = || match json {
+        true => format!("{:#}\n", report::summary_json(journal)),
+        false => format!("{}Report: {}\n", report::summary(journal), folder.join("report.html").display()),
+    };
+    let (written, summary) = rayon::join(|| report::write(journal, folder), summary);
+    written?;
+    Ok(print(&summary)?)
 }
 
 /// A run's folder, given that or the journal in it.

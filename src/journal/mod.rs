@@ -1,11 +1,13 @@
 //! The stored form of a run: one JSON record a line, appended as each point ends.
 
+mod merge;
 mod read;
 mod record;
 mod write;
 
 use std::path::PathBuf;
 
+pub use merge::{MergeError, merge};
 pub use read::Journal;
 pub use record::*;
 pub use write::Writer;
