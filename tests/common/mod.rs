@@ -5,10 +5,10 @@ use std::io::Write;
 use std::path::Path;
 
 /// Whether a test that needs `tool` can go on. If not it says so, and in CI it fails.
+#[allow(clippy::explicit_write, reason = "the test runner hides `eprintln!` for a test that passes")]
 pub fn have(tool: &str, found: bool) -> bool {
     if !found {
         assert!(std::env::var_os("CI").is_none(), "{tool} is missing, and CI may skip nothing");
-        // Not `eprintln!`, which the test runner hides for a test that passes.
         let test = std::thread::current();
         writeln!(std::io::stderr(), "skipped {}: {tool} is missing", test.name().unwrap_or("a test")).unwrap();
     }
