@@ -16,9 +16,6 @@ constexpr float WEIGHT = 0.46971863934982566f;  // sqrt(ln 2 / pi)
 // is under 2^-50 beyond REACH.
 constexpr float EDGE = 16, MARGIN = 4.5f, REACH = 10;
 
-// A NaN, which fmin passes over.
-__device__ inline float no_value() { return __int_as_float(0x7fffffff); }
-
 // The origin is near the band's values and is subtracted first, so that their size costs no accuracy.
 template <class T>
 struct Band {
@@ -46,7 +43,7 @@ template <class Column, class T>
 __device__ bool advance(const Column& column, Band<T>& band) {
     const T covered = (EDGE - MARGIN - band.shift) * (1 / SCALE);
     T lowest = no_value();
-    column.for_steps([&](T value, bool, bool) {
+    column.for_steps([&](T value, int, bool) {
         if (value - band.origin > covered && !(value >= lowest)) lowest = value;
     });
     if (__all_sync(WHOLE_WARP, isnan(lowest))) return false;
@@ -78,7 +75,7 @@ template <int BEGIN, int END, class Column, class T>
 __device__ float density(const Column& column, Band<T> band) {
     const auto centre = [&](int slot) { return 8.0f * (slot ^ column.lane / 8) - 12; };
     float sums[32] = {};
-    column.template for_steps<BEGIN, END>([&](T value, bool is_own, bool) {
+    column.template for_steps<BEGIN, END>([&](T value, int, bool is_own) {
         float u = band.position(value);
         const bool is_far = !is_own || fabsf(u) > EDGE + REACH;
         if (__all_sync(WHOLE_WARP, is_far)) return;
@@ -108,7 +105,7 @@ __global__ void __launch_bounds__(32 * WARPS)
     const Column column(matrix, starts, index);
 
     T lowest = no_value();
-    column.for_steps([&](T value, bool, bool) { lowest = fmin(lowest, value); });
+    column.for_steps([&](T value, int, bool) { lowest = fmin(lowest, value); });
 
     // All bands are placed before any is summed, so that declining wastes little. Lane i keeps band i.
     Band<T> next = Band<T>::starting_at(warp_min(lowest)), kept = next;

@@ -5,7 +5,8 @@
 // A column's sum is positive, so this marks one that `bands` leaves to `neighbours`.
 constexpr float DECLINED = -1;
 
-constexpr double LOG2_E = 1.4426950408889634;
+// A NaN, which fmin and fmax pass over.
+__device__ inline float no_value() { return __int_as_float(0x7fffffff); }
 
 // One special-function instruction, within 2^-22 of the power.
 __device__ inline float fast_exp2(float exponent) {
@@ -37,13 +38,12 @@ struct Column {
 
     __device__ T load(int step) const { return top[min(row(step), SPAN - 1) * D]; }
 
-    // Calls `visit(value, is_own, in_core)` in all lanes together. A lane with no row of its own gets another's value.
+    // Calls `visit(value, row, is_own)` in all lanes together. A lane with no row of its own gets another's value.
     template <int BEGIN = 0, int END = STEPS, class Visit>
     __device__ void for_steps(Visit visit) const {
 #pragma unroll(IN_REGISTERS ? STEPS : 2)
         for (int step = BEGIN; step < END; ++step) {
-            const bool in_core = step < CORE_STEPS;
-            visit(IN_REGISTERS ? held[step] : load(step), row(step) < (in_core ? CORE : SPAN), in_core);
+            visit(IN_REGISTERS ? held[step] : load(step), row(step), row(step) < (step < CORE_STEPS ? CORE : SPAN));
         }
     }
 };

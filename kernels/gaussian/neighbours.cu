@@ -2,14 +2,11 @@
 //
 // The values are sorted by floor(value) modulo BUCKETS into a ring, and each is paired with those that follow it
 // closely. Strangers that share a bucket cost time and no accuracy, since every term is taken from the values
-// themselves. At worst the walk goes half way round, which is every unordered pair once.
-#include "column.cuh"
+// themselves. Where a crowd of values would make the walk long, the direct sum takes over.
+#include "direct.cuh"
 
 // A pair more than this many buckets apart adds less than exp(-25).
 constexpr int NEAR_BUCKETS = 5;
-
-// The values that a lane holds at once. An odd number keeps the lanes' reads in different banks.
-constexpr int RUN = 5;
 
 // The flags are 1 or 0; both are 0 in the padding of the last run.
 template <class T>
@@ -17,16 +14,6 @@ struct alignas(16) Entry {
     T value;
     float in_core, in_span;
 };
-
-__device__ inline float term(float x, float y) { return fast_exp2((x - y) * float(-LOG2_E) * (x - y)); }
-
-// A conversion to f32 would queue for the same unit as the exponential. Scaled by 2^-896, an f64 has the exponent
-// field of the f32, which is then a shift away.
-__device__ inline float term(double x, double y) {
-    const double scaled = (x - y) * (LOG2_E * 0x1p-896) * (x - y);
-    const unsigned high = min(unsigned(__double2hiint(scaled)), 0x0fe00000u);
-    return fast_exp2(-__uint_as_float(__funnelshift_l(__double2loint(scaled), high, 3)));
-}
 
 // Adds the pairs of `other` with the first `count` of `own` to `sum`, in both orders.
 template <class T>
@@ -50,21 +37,28 @@ struct Ring {
     Entry<T>* entries;
     int* ends;  // of the buckets
 
-    __device__ static int bucket(T value) { return static_cast<long long>(floor(value)) & (BUCKETS - 1); }
+    // Values so large that only equal ones are near would all be multiples of BUCKETS, so their bits pick one.
+    __device__ static int bucket(T value) {
+        if constexpr (sizeof(T) == 4) {
+            return (fabsf(value) < 0x1p27f ? __float2int_rd(value) : __float_as_int(value)) & (BUCKETS - 1);
+        } else {
+            return (fabs(value) < 0x1p56 ? __double2ll_rd(value) : __double_as_longlong(value)) & (BUCKETS - 1);
+        }
+    }
 
     // A counting sort.
     __device__ void fill(const Column& column) {
         for (int index = column.lane; index < BUCKETS; index += 32) ends[index] = 0;
         if (Column::SPAN + column.lane < SIZE) entries[Column::SPAN + column.lane] = {};
         __syncwarp();
-        column.for_steps([&](T value, bool is_own, bool) {
+        column.for_steps([&](T value, int, bool is_own) {
             if (is_own) atomicAdd(ends + bucket(value), 1);
         });
         __syncwarp();
         counts_to_beginnings(column.lane);
         __syncwarp();
-        column.for_steps([&](T value, bool is_own, bool in_core) {
-            if (is_own) entries[atomicAdd(ends + bucket(value), 1)] = {value, float(in_core), 1};
+        column.for_steps([&](T value, int row, bool is_own) {
+            if (is_own) entries[atomicAdd(ends + bucket(value), 1)] = {value, float(row < Column::CORE), 1};
         });
         __syncwarp();
     }
@@ -97,7 +91,7 @@ struct Ring {
         return warp_reduce(runs, [](int a, int b) { return max(a, b); });
     }
 
-    // The pairs within a run, and with the `steps` runs that follow it.
+    // The pairs within a run, and with the `steps` runs that follow it, which must be under half of the ring.
     __device__ float run_sum(int run, int steps) const {
         Entry<T> own[RUN];
         float sum = 0;
@@ -113,8 +107,7 @@ struct Ring {
             float block = 0;
 #pragma unroll
             for (int index = 0; index < RUN; ++index) add_pairs(block, own, RUN, entries[RUN * run + index]);
-            // Runs that lie exactly opposite meet twice.
-            sum += 2 * step == RUNS ? block / 2 : block;
+            sum += block;
         }
         return sum;
     }
@@ -126,6 +119,8 @@ __global__ void __launch_bounds__(32 * WARPS)
     neighbours(float* partials, const typename Column::Value* matrix, const int* starts, int columns, void* overflow) {
     using Ring = Ring<Column, BUCKETS>;
     using Entry = Entry<typename Column::Value>;
+    // The direct sum has CORE (SPAN - CORE / 2) terms, and a step of the walk RUN SPAN slightly dearer ones.
+    constexpr int DIRECT_STEPS = 0.9 * Column::CORE * (Column::SPAN - Column::CORE / 2.0) / (RUN * Column::SPAN);
     __shared__ Entry entries[WARPS][OVERFLOWS ? 1 : Ring::SIZE];
     __shared__ __align__(16) int ends[WARPS][BUCKETS];
     const int lane = threadIdx.x % 32, own = threadIdx.x / 32, warp = blockIdx.x * WARPS + own;
@@ -138,10 +133,16 @@ __global__ void __launch_bounds__(32 * WARPS)
         unsigned declined = __ballot_sync(WHOLE_WARP, mark < columns && partials[mark] == DECLINED);
         for (; declined; declined &= declined - 1) {
             const int index = first + (__ffs(declined) - 1) * warps;
-            ring.fill(Column(matrix, starts, index));
-            const int steps = min(ring.reach(lane), Ring::RUNS / 2);
+            const Column column(matrix, starts, index);
+            ring.fill(column);
+            const int steps = ring.reach(lane);
+            __syncwarp();
             float sum = 0;
-            for (int run = lane; run < Ring::RUNS; run += 32) sum += ring.run_sum(run, steps);
+            if (steps < DIRECT_STEPS) {
+                for (int run = lane; run < Ring::RUNS; run += 32) sum += ring.run_sum(run, steps);
+            } else {
+                sum = direct_sum(column, &ring.entries->value);
+            }
             sum = warp_sum(sum);
             if (lane == 0) partials[index] = sum;
             __syncwarp();
