@@ -1,5 +1,6 @@
 //! The command line: a file a command. Nothing else prints or exits.
 
+pub mod compare;
 pub mod init;
 pub mod merge;
 pub mod report;

@@ -56,6 +56,12 @@ pub fn percent(percentage: f64) -> String {
     }
 }
 
+/// A ratio as a signed percentage: 1.1 is `+10%`.
+pub fn change(ratio: f64) -> String {
+    let percentage = (1000.0 * (ratio - 1.0)).round() / 10.0;
+    format!("{}{}", if percentage > 0.0 { "+" } else { "" }, percent(percentage))
+}
+
 pub fn bytes(count: f64) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].map(|(power, unit)| (2f64.powi(power), unit));
     match units.into_iter().find(|(scale, _)| count >= *scale) {
@@ -70,6 +76,21 @@ pub fn value(value: &Value) -> String {
         Value::Int(whole) if whole.unsigned_abs() >= 10_000 => integer(*whole),
         Value::Text(text) if text.is_empty() => "\"\"".to_owned(),
         other => other.to_string(),
+    }
+}
+
+/// Axis values that stand side by side, all spelt alike: as powers of two if they are and run long.
+pub fn ticks(values: &[Value]) -> Vec<String> {
+    let whole = |value: &Value| if let Value::Int(whole) = value { Some(*whole) } else { None };
+    let Some(wholes) = values.iter().map(whole).collect::<Option<Vec<_>>>() else {
+        return values.iter().map(value).collect();
+    };
+    let largest = wholes.iter().copied().max().unwrap_or(0);
+    if largest >= 1 << 17 && wholes.iter().all(|whole| *whole > 0 && whole.count_ones() == 1) {
+        let raised = |digit: char| ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'][digit as usize - '0' as usize];
+        wholes.iter().map(|whole| format!("2{}", whole.ilog2().to_string().chars().map(raised).format(""))).collect()
+    } else {
+        wholes.into_iter().map(|whole| if largest >= 10_000 { integer(whole) } else { whole.to_string() }).collect()
     }
 }
 

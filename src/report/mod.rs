@@ -1,6 +1,9 @@
 //! Everything that is derived from a journal: tables, charts, pages and comparisons.
 
 mod answer;
+mod chart;
+mod compare;
+mod draw;
 mod files;
 mod format;
 mod human;
@@ -12,6 +15,7 @@ mod tables;
 use std::path::{Path, PathBuf};
 
 pub use answer::check_answer;
+pub use compare::{Comparison, Threshold};
 pub use summary::{summary, summary_json};
 
 use crate::journal::Journal;

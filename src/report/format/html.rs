@@ -16,7 +16,7 @@ pub fn render(title: &str, blocks: &[Block]) -> String {
         "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
          <title>{}</title>\n<style>\n{}</style>\n</head>\n<body>\n<main>\n{}\n</main>\n<script>\n{}</script>\n</body>\n</html>\n",
-        HtmlEscape(title),
+        escape(title),
         include_str!("report.css"),
         body.join("\n"),
         include_str!("report.js"),
@@ -25,7 +25,7 @@ pub fn render(title: &str, blocks: &[Block]) -> String {
 
 fn contents(blocks: &[Block]) -> String {
     let link = |block: &Block| match block {
-        Block::Section { id, title } => Some(format!("<a href=\"#{}\">{}</a>", HtmlEscape(id), inline(title))),
+        Block::Section { id, title } => Some(format!("<a href=\"#{}\">{}</a>", escape(id), inline(title))),
         _ => None,
     };
     format!("<nav>{}</nav>", blocks.iter().filter_map(link).join("\n"))
@@ -34,7 +34,7 @@ fn contents(blocks: &[Block]) -> String {
 fn block(block: &Block) -> String {
     match block {
         Block::Title(text) => format!("<h1>{}</h1>", inline(text)),
-        Block::Section { id, title } => format!("<h2 id=\"{}\">{}</h2>", HtmlEscape(id), inline(title)),
+        Block::Section { id, title } => format!("<h2 id=\"{}\">{}</h2>", escape(id), inline(title)),
         Block::Heading(text) => format!("<h3>{}</h3>", inline(text)),
         Block::Paragraph(text) => format!("<p>{}</p>", inline(text)),
         Block::Lead(text) => format!("<p class=\"lead\">{}</p>", inline(text)),
@@ -47,10 +47,10 @@ fn block(block: &Block) -> String {
                 |(name, value): &(String, String)| format!("<dt>{}</dt><dd>{}</dd>", inline(name), inline(value));
             format!("<dl>{}</dl>", facts.iter().map(fact).join("\n"))
         }
-        Block::Code(code) => format!("<pre>{}</pre>", HtmlEscape(code)),
+        Block::Code(code) => format!("<pre>{}</pre>", escape(code)),
         Block::Table(grid) => table(grid),
-        Block::Chart { title, svg, .. } => {
-            format!("<figure role=\"img\" tabindex=\"0\" aria-label=\"{}\">{svg}</figure>", HtmlEscape(title))
+        Block::Chart { title, svg, phone_svg, .. } => {
+            format!("<figure role=\"img\" aria-label=\"{}\">{svg}{phone_svg}</figure>", escape(title))
         }
     }
 }
@@ -63,7 +63,7 @@ fn table(grid: &Grid) -> String {
     }
     html += "<div class=\"scroll\"><table>\n<thead><tr>";
     for column in &grid.columns {
-        html += &format!("<th{}><button>{}</button></th>", class(column.is_numeric), HtmlEscape(&column.heading));
+        html += &format!("<th{}><button>{}</button></th>", class(column.is_numeric), escape(&column.heading));
     }
     html += "</tr></thead>\n<tbody>\n";
     for row in 0..grid.height() {
@@ -80,7 +80,7 @@ fn table(grid: &Grid) -> String {
 fn cell(heading: &str, cell: &Cell) -> String {
     let attribute = match cell.number {
         Some(number) => format!(" data-number=\"{number}\""),
-        None if heading == "verdict" => format!(" data-verdict=\"{}\"", HtmlEscape(&cell.text)),
+        None if heading == "verdict" => format!(" data-verdict=\"{}\"", escape(&cell.text)),
         None if heading == "detail" => " class=\"prose\"".to_owned(),
         None => String::new(),
     };
@@ -89,7 +89,12 @@ fn cell(heading: &str, cell: &Cell) -> String {
 
 fn inline(text: &str) -> String {
     let run = |(run, is_code)| {
-        if is_code { format!("<code>{}</code>", HtmlEscape(run)) } else { HtmlEscape(run).to_string() }
+        if is_code { format!("<code>{}</code>", escape(run)) } else { escape(run) }
     };
     runs(text).into_iter().map(run).collect()
+}
+
+/// A control character has no escape in HTML.
+fn escape(text: &str) -> String {
+    HtmlEscape(&text.replace(|c: char| c.is_control() && c != '\n', " ")).to_string()
 }

@@ -6,7 +6,7 @@ pub mod html;
 pub mod markdown;
 pub mod terminal;
 
-pub use grid::Grid;
+pub use grid::{Grid, show};
 
 /// All text is plain, and is escaped by the format. A name between backticks is set as code.
 #[derive(Clone)]
@@ -27,11 +27,12 @@ pub enum Block {
     Facts(Vec<(String, String)>),
     Code(String),
     Table(Grid),
-    #[expect(dead_code, reason = "nothing draws a chart yet")]
     Chart {
         path: String,
         title: String,
         svg: String,
+        /// The same chart, laid out for a narrow screen.
+        phone_svg: String,
     },
 }
 

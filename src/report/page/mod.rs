@@ -9,6 +9,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::chart::{self, Palette};
 use super::files::Folder;
 use super::format::{Block, Grid, html, markdown};
 use super::results::{Row, Study};
@@ -24,23 +25,26 @@ pub fn write(journal: &Journal, studies: &[Arc<Study>], folder: &Folder) -> Resu
     let mut blocks = vec![Block::Title(title.to_owned())];
     blocks.extend(opening::notices(journal).into_iter().map(Block::Notice));
     blocks.push(Block::Paragraph(opening::tally(journal)));
-    let sections: Vec<_> = studies.par_iter().map(section).collect();
+    let palette = Palette::new(studies);
+    let sections: Vec<_> =
+        studies.par_iter().map(|study| section(study, &palette, folder)).collect::<Result<_, _>>()?;
     blocks.extend(sections.into_iter().flatten());
     blocks.extend(method::blocks(journal, studies));
     folder.write("report.md", markdown::render(&blocks))?;
     folder.write("report.html", html::render(title, &blocks))
 }
 
-fn section(study: &Arc<Study>) -> Vec<Block> {
+fn section(study: &Arc<Study>, palette: &Palette, folder: &Folder) -> Result<Vec<Block>, Error> {
     let id = format!("experiment-{}", study.stem);
     let mut blocks =
         vec![Block::Section { id, title: study.title().to_owned() }, Block::Lead(opening::sentence(study))];
     blocks.extend(study.experiment.question.clone().map(Block::Heading));
     blocks.extend(answer::paragraphs(study).into_iter().map(Block::Paragraph));
+    blocks.extend(chart::write(study, palette, folder)?);
     blocks.extend(results(study));
     blocks.extend(faults::findings(study));
     blocks.extend(faults::failed_and_skipped(study));
-    blocks
+    Ok(blocks)
 }
 
 fn results(study: &Study) -> Vec<Block> {

@@ -125,6 +125,11 @@ impl Row {
         self.group.axes.get(column).cloned().or_else(|| self.cell(column))
     }
 
+    /// Its value of an axis, or its group's.
+    pub fn axis(&self, name: &str) -> Option<&Value> {
+        self.group.axes.get(name).or_else(|| self.point.axes.get(name))
+    }
+
     /// Whether `column` holds one of `kept`. A variant that does not use an axis stands for all of its values.
     pub fn has(&self, column: &str, kept: &[Value], axes: &[String]) -> bool {
         match self.value(column) {
