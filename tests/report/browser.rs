@@ -42,7 +42,7 @@ fn tables_sort_and_filter() {
         // Empty cells stay last.
         "blocks": ["1024", ""],
         "words": ["tiled"],
-        "wholeCell": ["1000"],
+        "wholeCell": ["1,000"],
         "count": "20 of 60 rows",
         "withComma": ["10,000"],
         "cleared": 60,

@@ -51,11 +51,10 @@ pub fn figure(mut view: View) -> Option<Figure> {
         });
         for ((column, line), row) in placed.unique_by(|(place, _)| *place) {
             let time = row.honest_time().map(|time| time.median);
-            let is_first = !fastest.contains_key(&row.group.index);
             let best = time.map(|time| *fastest.entry(row.group.index).or_insert(time));
             let value = if is_relative { time.zip(best).map(|(time, best)| time / best) } else { time };
             let text = time.map_or_else(|| row.point.verdict.to_string(), human::time);
-            cells.push(Cell { column, row: line, value, text, is_bold: is_relative && is_first && time.is_some() });
+            cells.push(Cell { column, row: line, value, text, is_bold: is_relative && value == Some(1.0) });
         }
         cells
     })?;
@@ -63,7 +62,7 @@ pub fn figure(mut view: View) -> Option<Figure> {
     let values = panels.iter().flat_map(|panel| &panel.items).filter_map(|cell| cell.value).collect_vec();
     values.first()?;
     let colour = if is_relative {
-        view.notes.push("Bold, or a dot: the fastest of the cells that compete with each other.".to_owned());
+        view.notes.push("Of the cells that compete, the fastest is marked.".to_owned());
         // Without a least range, differences within the noise would look large.
         let mut axis = Axis::around("time over the fastest rival", Unit::Times, values.into_iter().chain([1.25]), 3.0);
         axis.low = 1.0;

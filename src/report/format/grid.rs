@@ -39,14 +39,19 @@ impl Grid {
     /// Adds a column of the results, in its own unit.
     pub fn push_results(&mut self, name: &str, axes: &[String], values: impl Iterator<Item = Option<Value>>) {
         let is_axis = axes.iter().any(|axis| axis == name);
-        let cell = |value: Value| Cell {
-            text: if is_axis { human::value(&value) } else { show(name, &value) },
-            number: value.as_f64(),
+        let values: Vec<_> = values.collect();
+        let is_large = |value: &Value| matches!(value, Value::Int(whole) if *whole >= 10_000);
+        let has_commas = values.iter().flatten().any(is_large);
+        let cell = |value: Value| {
+            let text = match value {
+                Value::Int(whole) if has_commas => human::integer(whole),
+                _ if is_axis => human::value(&value),
+                _ => show(name, &value),
+            };
+            Cell { text, number: value.as_f64() }
         };
-        self.push(
-            if is_axis { name } else { heading_of(name) },
-            values.map(|value| value.map(cell).unwrap_or_default()),
-        );
+        let cells = values.into_iter().map(|value| value.map(cell).unwrap_or_default());
+        self.push(if is_axis { name } else { heading_of(name) }, cells);
     }
 
     pub fn push_text(&mut self, heading: &str, texts: impl Iterator<Item = String>) {

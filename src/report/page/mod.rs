@@ -63,7 +63,7 @@ fn results(study: &Study) -> Vec<Block> {
     }
     let axes = &study.experiment.axes;
     let leading = study.experiment.group_axes.iter().map(String::as_str).chain(["variant"]).chain(study.tuning_axes());
-    let first = ["verdict", "rank", "median_us", "speedup", "speedup_over", "ci_low_us", "ci_high_us", "samples"];
+    let first = ["median_us", "verdict", "rank", "speedup", "speedup_over", "ci_low_us", "ci_high_us", "samples"];
     let is_shown = |column: &&str| match *column {
         "detail" | "device" | "timer" | "findings" | "speedup_low" | "speedup_high" => false,
         "speedup_over" => !timed.iter().filter_map(|row| row.cell(column)).all_equal(),
