@@ -1,4 +1,4 @@
-//! A counter-based generator. `kernels/harness/fill.cuh` computes the same bits on the card.
+//! A counter-based generator. `kernels/harness/random.cuh` computes the same bits on the card.
 
 /// An endless table of random words, any of which can be read without the others.
 #[derive(Clone, Copy, Debug)]

@@ -40,6 +40,25 @@ impl Number {
 }
 
 impl DType {
+    /// Takes CUDA's names too, so that one axis can give both a template argument and a buffer's type.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Some(match name {
+            "char" | "signed char" | "int8_t" => Self::I8,
+            "short" | "int16_t" => Self::I16,
+            "int" | "int32_t" => Self::I32,
+            "long" | "long long" | "int64_t" => Self::I64,
+            "unsigned char" | "uint8_t" => Self::U8,
+            "unsigned short" | "uint16_t" => Self::U16,
+            "unsigned" | "unsigned int" | "uint32_t" => Self::U32,
+            "unsigned long" | "unsigned long long" | "size_t" | "uint64_t" => Self::U64,
+            "half" | "__half" => Self::F16,
+            "nv_bfloat16" | "__nv_bfloat16" => Self::Bf16,
+            "float" => Self::F32,
+            "double" => Self::F64,
+            _ => return name.parse().ok(),
+        })
+    }
+
     pub fn size(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,

@@ -1,8 +1,14 @@
 //! Element types, and arrays of them in host memory.
 
+mod compare;
 mod dtype;
+mod generate;
 
+use rayon::prelude::*;
+
+pub use compare::{Poison, Rule, Tally};
 pub use dtype::{DType, Element, Number};
+pub use generate::{Generator, Parameters, Pattern, Source};
 
 /// A dense row-major array in host memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +30,20 @@ impl Array {
         let mut array = Self::zeros(T::DTYPE, shape);
         array.bytes_mut().copy_from_slice(bytemuck::cast_slice(values));
         array
+    }
+
+    /// Each element is the low bytes of what `bits` gives for its index.
+    pub fn from_bits(dtype: DType, shape: &[usize], bits: impl Fn(usize) -> u64 + Sync) -> Self {
+        let mut array = Self::zeros(dtype, shape);
+        let elements = array.bytes_mut().par_chunks_mut(dtype.size()).with_min_len(1 << 14).enumerate();
+        elements.for_each(|(index, element)| element.copy_from_slice(&bits(index).to_le_bytes()[..dtype.size()]));
+        array
+    }
+
+    pub fn bits(&self, index: usize) -> u64 {
+        // Elements never straddle words.
+        let offset = index * self.dtype.size();
+        (self.words[offset / 8] >> (offset % 8 * 8)) & self.dtype.mask()
     }
 
     pub fn dtype(&self) -> DType {
