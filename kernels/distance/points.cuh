@@ -11,6 +11,11 @@ struct FloatPoints {
     int n;
 
     __device__ float at(int point, int axis) const { return coordinates[size_t(point) * D + axis]; }
+
+    // Lets the compiler load up to four coordinates at once.
+    __device__ void assume_aligned() {
+        coordinates = static_cast<const float*>(__builtin_assume_aligned(coordinates, D % 4 == 0 ? 16 : D % 2 == 0 ? 8 : 4));
+    }
 };
 
 // Integer points in the plane, small enough that a squared distance fits in an int. Distances are truncated.
@@ -23,6 +28,7 @@ struct IntPoints {
     int n;
 
     __device__ int at(int point, int axis) const { return axis == 0 ? x[point] : y[point]; }
+    __device__ void assume_aligned() {}
 };
 
 template <class Points>

@@ -13,10 +13,11 @@ struct alignas(16) Quad {
 template <class Points, int ROWS>
 __global__ void streaming(Value<Points>* __restrict__ distances, Points points) {
     constexpr int D = Points::dims;
-    const int n = points.n, top = blockIdx.y / 4 * 4 * ROWS + blockIdx.y % 4;
-    const int misalignment = (size_t(distances) / 4 + size_t(top) * n) % 4;
+    const int n = points.n, top = blockIdx.y / APART * APART * ROWS + blockIdx.y % APART;
+    const int misalignment = (size_t(distances) / 4 + size_t(top) * n) % APART;
     const int left = 4 * (blockIdx.x * blockDim.x + threadIdx.x) - misalignment;
     if (left >= n) return;
+    points.assume_aligned();
 
     float columns[4][D];
 #pragma unroll
@@ -24,9 +25,9 @@ __global__ void streaming(Value<Points>* __restrict__ distances, Points points) 
         for (int axis = 0; axis < D; ++axis) columns[cell][axis] = points.at(min(max(left + cell, 0), n - 1), axis);
     }
 
-#pragma unroll
+#pragma unroll 4
     for (int step = 0; step < ROWS; ++step) {
-        const int row = top + 4 * step;
+        const int row = top + APART * step;
         float squares[4] = {};
         for (int axis = 0; axis < D; ++axis) {
             const float own = points.at(min(row, n - 1), axis);

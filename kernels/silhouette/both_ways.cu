@@ -1,0 +1,171 @@
+// `tuned` for large clusters: each pair is measured once, and added to a total of each of its two points.
+// Clusters start at multiples of 64, so a patch has one cluster down and one across.
+#include "../common/gram.cuh"
+#include "arrangement.cuh"
+#include "direct.cuh"
+#include "problem.cuh"
+
+__device__ inline void clear_padding(Cells& squares, int height, int width) {
+    float rows[8], columns[8];
+    for (int index = 0; index < 8; ++index) {
+        rows[index] = down(index) < height - row_of(0), columns[index] = across(index) < width - column_of(0);
+    }
+    each_cell([&](int i, int j) { squares[i][j] = squares[i][j] * rows[i] * columns[j]; });
+}
+
+// A lane's sums of distances, by row and by column.
+struct Sums {
+    float rows[8], columns[8];
+};
+
+__device__ inline Sums sum_roots(const Cells& squares) {
+    Sums sums = {};
+    each_cell([&](int first, int second) {
+#if ORDER == 0
+        const int i = first, j = second;
+#elif ORDER == 1
+        const int i = second, j = first;
+#endif
+        const float distance = fast_sqrt(squares[i][j]);
+        sums.rows[i] = j == 0 ? distance : sums.rows[i] + distance;
+        sums.columns[j] = i == 0 ? distance : sums.columns[j] + distance;
+    });
+    return sums;
+}
+
+// One warp's way along its 64 rows.
+template <class Engine>
+struct Walk {
+    Engine engine;
+    double* totals;    // of the rows' cluster, at this lane's summed column
+    int top, height;   // the first row, and the points from there to its cluster's end
+    int left, stride;  // the next patch, and the distance to the one after
+    int end;
+    typename Engine::Columns columns;
+    float row_sums[8];
+
+    // Goes on to column `stop`, adding to the columns' totals and to `row_sums`.
+    __device__ void to(int stop) {
+        bool calm = true;
+        while (left < stop) {
+            if constexpr (Engine::GUESSES) {
+                if (calm && height >= PATCH_ROWS && left >= top + PATCH_ROWS) run(stop - PATCH_COLUMNS);
+            }
+            if (left < stop) calm = step(stop - left);
+        }
+    }
+
+  private:
+    __device__ int ahead() const { return min(left + stride, end - PATCH_COLUMNS); }
+
+    __device__ void keep(Sums& sums, bool columns_too) {
+        for (int i = 0; i < 8; ++i) row_sums[i] += sums.rows[i];
+        sum_columns(sums.columns);
+        if (columns_too) atomicAdd(totals + left, double(sums.columns[0]));
+        left += stride;
+    }
+
+    // Whole patches up to the one at `last`, for as long as the engine guesses right.
+    __device__ void run(int last) {
+        typename Engine::Assumption assumed;
+        if (!engine.assume(assumed, columns)) return;
+#if DELAY
+        float waiting[8] = {};
+        int where = left;
+        bool all = true;
+        while (left <= last && all) {
+            sum_columns(waiting);
+            atomicAdd(totals + where, double(waiting[0]));
+            Cells squares;
+            const bool right = engine.guess(squares, columns, assumed);
+            columns = engine.fetch(ahead());
+            Sums sums = sum_roots(squares);
+            all = __all_sync(WHOLE_WARP, right);
+            for (int i = 0; i < 8; ++i) waiting[i] = sums.columns[i];
+            for (int i = 0; i < 8; ++i) if (all) row_sums[i] += sums.rows[i];
+            where = left;
+            left += all ? stride : 0;
+        }
+        if (!all) {
+            columns = engine.fetch(left);
+            return;
+        }
+        sum_columns(waiting);
+        atomicAdd(totals + where, double(waiting[0]));
+#else
+        bool all = true;
+        while (left <= last && all) {
+            Cells squares;
+            const bool right = engine.guess(squares, columns, assumed);
+            columns = engine.fetch(ahead());
+            Sums sums = sum_roots(squares);
+            all = __all_sync(WHOLE_WARP, right);
+            for (int i = 0; i < 8; ++i) row_sums[i] = all ? row_sums[i] + sums.rows[i] : row_sums[i];
+            sum_columns(sums.columns);
+            atomicAdd(totals + left, double(all ? sums.columns[0] : 0));
+            left += all ? stride : 0;
+        }
+        if (!all) columns = engine.fetch(left);
+#endif
+    }
+
+    // Any one patch. Returns whether a guess is worth trying on the next.
+    __device__ bool step(int width) {
+        Cells squares;
+        const bool near = engine.measure(squares, left, columns);
+        columns = engine.fetch(ahead());
+        if (height < PATCH_ROWS || width < PATCH_COLUMNS) clear_padding(squares, height, width);
+        Sums sums = sum_roots(squares);
+        // A patch on the diagonal holds both orders of its pairs, and its rows count them.
+        keep(sums, left >= top + PATCH_ROWS);
+        return !near;
+    }
+};
+
+// `totals` is [cluster][place], in f64 because thousands of like terms would drift in f32.
+// A warp takes 64 rows (threadIdx.z) and every blockDim.y-th patch of `span` columns, from the diagonal on.
+template <class Engine, int THREADS, int BLOCKS>
+__global__ void __launch_bounds__(THREADS, BLOCKS)
+    both_ways(double* totals, const __grid_constant__ typename Engine::Points points, Arrangement sorted, int span) {
+    const int top = uniform((blockIdx.x * blockDim.z + threadIdx.z) * PATCH_ROWS), stride = blockDim.y * PATCH_COLUMNS;
+    const int end = min((blockIdx.y + 1) * span, sorted.places);
+    const int left = uniform(max(blockIdx.y * span, top) + threadIdx.y * PATCH_COLUMNS);
+    if (left >= end) return;
+    const int own = uniform(sorted.labels[top]);
+    if (own == PADDING) return;
+    const int height = uniform(sorted.clusters[own].end() - top);
+    Walk<Engine> walk = {Engine(points, top), totals + own * sorted.places + summed_column(), top, height, left, stride, end};
+
+    while (walk.left < end) {
+        walk.columns = walk.engine.fetch(walk.left);
+        const int other = uniform(sorted.labels[walk.left]);
+        if (other == PADDING) {
+            walk.left += stride;
+            continue;
+        }
+        for (float& sum : walk.row_sums) sum = 0;
+        walk.to(uniform(min(sorted.clusters[other].end(), end)));
+        sum_rows(walk.row_sums);
+        for (int entry = 0; entry < 2; ++entry) {
+            atomicAdd(totals + (other * sorted.places + top + summed_row(entry)), double(walk.row_sums[entry]));
+        }
+    }
+}
+
+__global__ void score_totals(float* scores, const double* totals, Arrangement sorted, int k) {
+    const int place = blockIdx.x * blockDim.x + threadIdx.x;
+    if (place >= sorted.places || sorted.order[place] == PADDING) return;
+    const int own = sorted.labels[place];
+    Score<float> score;
+    constexpr int BATCH = 8;  // loads in flight
+    for (int first = 0; first < k; first += BATCH) {
+        float batch[BATCH];
+        int sizes[BATCH];
+        for (int index = 0; index < BATCH; ++index) {
+            const int cluster = min(first + index, k - 1);
+            batch[index] = totals[size_t(cluster) * sorted.places + place], sizes[index] = sorted.clusters[cluster].size;
+        }
+        for (int index = 0; index < BATCH; ++index) score.add_cluster(batch[index], sizes[index], min(first + index, k - 1) == own);
+    }
+    scores[sorted.order[place]] = score.value();
+}
