@@ -1,0 +1,109 @@
+"""What the scripts that time other libraries beside `tuned` share."""
+
+import csv
+import math
+import multiprocessing
+import statistics
+import subprocess
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+ROOT = Path(__file__).resolve().parents[2]
+Row = dict[str, str]
+
+
+@dataclass
+class Peer:
+    """`prepare(row)` puts the row's inputs on the card, and returns the job: a function that returns a tensor."""
+
+    name: str
+    prepare: Callable[[Row], Callable[[], Any]]
+    row: Row
+
+
+@dataclass
+class Timing:
+    peer: Peer
+    median_us: float
+    checksum: float
+
+
+def tuned_rows(sweep: Path, out: Path | None) -> list[Row]:
+    """Runs a sweep, into `out` if given, and returns the results of `tuned`."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = out or Path(temporary)
+        subprocess.run(["warpsweep", "run", sweep, "--require-gpu", "--out", folder], check=True)
+        with (folder / "results.csv").open(newline="") as file:
+            return [row for row in csv.DictReader(file) if row["variant"] == "tuned"]
+
+
+def kernel_time_us(job: Callable[[], Any]) -> float:
+    """The time that the job's kernels take from a cold cache. The gaps between them are left out."""
+    torch.zeros(2**26, device="cuda").sum()
+    torch.cuda.synchronize()
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        job()
+        torch.cuda.synchronize()
+    events = profile.profiler.kineto_results.events()
+    return sum(event.duration_ns() for event in events if event.device_type() == torch.autograd.DeviceType.CUDA) / 1e3
+
+
+def time_team(team: list[Peer], ready: Any, card: Any) -> list[Timing]:
+    try:
+        jobs = [peer.prepare(peer.row) for peer in team]
+        checksums = []
+        for job in jobs:
+            checksums.append(job().flatten()[: 2**20].abs().mean().item())
+            torch.cuda.empty_cache()
+        kernel_time_us(lambda: None)
+        torch.cuda.empty_cache()
+    finally:
+        ready.wait()
+
+    timings = []
+    with card:
+        for peer, job, checksum in zip(team, jobs, checksums, strict=True):
+            samples = [kernel_time_us(job)]
+            while len(samples) < 5 and sum(samples) < 1e5:
+                samples.append(kernel_time_us(job))
+            timings.append(Timing(peer, statistics.median(samples), checksum))
+            torch.cuda.empty_cache()
+    return timings
+
+
+def time_peers(teams: list[list[Peer]]) -> list[Timing]:
+    """Each team compiles in a process of its own, all at once. Then they take turns on the card.
+
+    KeOps builds in one shared folder, so its peers belong in one team. Call this before CUDA is started.
+    """
+    context = multiprocessing.get_context("fork")
+    with context.Manager() as manager, ProcessPoolExecutor(len(teams), context) as pool:
+        ready, card = manager.Barrier(len(teams)), manager.Lock()
+        futures = [pool.submit(time_team, team, ready, card) for team in teams]
+        return [timing for future in futures for timing in future.result()]
+
+
+def print_table(rows: list[Row], columns: list[str], timings: list[Timing]) -> None:
+    """A Markdown table of each row beside its peers, the best first."""
+    headings = [*columns, "`tuned`, ms", "of the limit", "over the best peer", "peers, ms"]
+    print("|", " | ".join(headings), "|")
+    print("|---" * len(headings) + "|")
+    for row in rows:
+        peers = sorted((timing for timing in timings if timing.peer.row == row), key=lambda timing: timing.median_us)
+        if not all(math.isclose(timing.checksum, peers[0].checksum, rel_tol=0.01) for timing in peers):
+            raise SystemExit(f"the peers disagree: {peers}")
+        ours = float(row["median_us"])
+        cells = [
+            *(row[column] for column in columns),
+            f"{ours / 1e3:.4g}",
+            f"{float(row['pct_of_limit']):.0f}%",
+            f"{peers[0].median_us / ours:.1f}×",
+            "; ".join(f"{timing.peer.name} {timing.median_us / 1e3:.3g}" for timing in peers),
+        ]
+        print("|", " | ".join(cells), "|")
