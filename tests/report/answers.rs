@@ -1,13 +1,18 @@
 //! The `answer` template language.
 
+use warpsweep::journal::Journal;
 use warpsweep::report::{check_answer, summary_json};
+use warpsweep::verdict::Verdict;
 
-use crate::journals::sweep;
+use crate::journals::{give, sweep};
 
 /// The paragraphs, joined by ` ¶ `.
 fn answer(template: &str) -> String {
+    answer_from(sweep(), template)
+}
+
+fn answer_from(mut journal: Journal, template: &str) -> String {
     check_answer(template).unwrap();
-    let mut journal = sweep();
     journal.experiments[0].answer = Some(template.to_owned());
     let paragraphs: Vec<String> =
         serde_json::from_value(summary_json(&journal)["experiments"][0]["answer"].take()).unwrap();
@@ -46,6 +51,17 @@ fn what_the_run_lacks_ends_the_answer_and_is_named() {
         "First. ¶ The rest of the answer needs a time for `broken`, which this run does not have."
     );
     assert!(answer("{{ 2 * best().bank_conflicts }}").starts_with("The answer needs `bank_conflicts` for `tuned`"));
+}
+
+#[test]
+fn with_no_gpu_the_answer_asks_for_one() {
+    let mut journal = sweep();
+    journal.cards.clear();
+    journal.points.values_mut().filter(|point| !point.on_cpu).for_each(|point| give(point, Verdict::Skipped));
+    assert_eq!(
+        answer_from(journal, "{{ best('tuned') | time }}"),
+        "The answer needs a GPU, which this run does not have."
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod common;
 mod answers;
 mod browser;
 mod charts;
+mod commands;
 mod compare;
 mod files;
 mod journals;

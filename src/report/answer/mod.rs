@@ -5,6 +5,7 @@ mod lookup;
 
 use std::sync::{Arc, Mutex};
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 use minijinja::{Environment, ErrorKind, UndefinedBehavior};
 
@@ -16,19 +17,22 @@ use crate::suggest::suggest;
 const FUEL: u64 = 1_000_000;
 const MOST_BYTES: usize = 64 << 10;
 
-/// What a template last asked for that the run does not have.
+/// What a template has asked for that the run does not have.
 #[derive(Clone, Debug, Default)]
-struct Missing(Arc<Mutex<Option<String>>>);
+struct Missing(Arc<Mutex<IndexSet<String>>>);
 
 impl Missing {
     /// The undefined value that stands for `what`. A template may test it, and any other use ends the answer.
     fn note(&self, what: String) -> minijinja::Value {
-        *self.0.lock().expect("nothing panics under this lock") = Some(what);
+        self.0.lock().expect("nothing panics under this lock").insert(what);
         minijinja::Value::UNDEFINED
     }
 
-    fn take(&self) -> Option<String> {
-        self.0.lock().expect("nothing panics under this lock").take()
+    /// Any of them may be the one that the template could not do without.
+    fn in_words(&self, study: &Study) -> Option<String> {
+        let asked = self.0.lock().expect("nothing panics under this lock");
+        let lacks_gpu = study.rows().all(|row| row.card.is_none()) && study.rows().any(|row| !row.point.on_cpu);
+        (!asked.is_empty()).then(|| if lacks_gpu { "a GPU".to_owned() } else { human::list(asked.iter().cloned()) })
     }
 }
 
@@ -69,7 +73,7 @@ pub fn paragraphs(study: &Arc<Study>) -> Vec<String> {
         let part = if paragraphs.iter().all(String::is_empty) { "The answer" } else { "The rest of the answer" };
         // Arithmetic on an undefined value is an invalid operation, and says so only in words.
         let is_undefined = error.kind() == ErrorKind::UndefinedError || error.to_string().contains("undefined");
-        paragraphs.push(match missing.take().filter(|_| is_undefined) {
+        paragraphs.push(match missing.in_words(study).filter(|_| is_undefined) {
             Some(what) => format!("{part} needs {what}, which this run does not have."),
             None => format!("{part} could not be written, because its template failed: {error}."),
         });
