@@ -170,7 +170,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn integers_are_exact_or_refused(a in any::<i64>(), b in -3i64..3_000_000_000, c in any::<i32>(), shift in 0..40) {
+        fn integers_are_exact_or_refused(a in any::<i64>(), b in -3i64..3_000_000_000, c in any::<i32>(), shift in 0u32..40) {
             let a = (a >> shift).max(-i64::MAX);
             let exact = a.checked_mul(b).and_then(|product| i64::from(c).checked_sub(product));
             prop_assert_eq!(value(&format!("{c} - {a} * {b}")).ok(), exact.map(Value::Int));
