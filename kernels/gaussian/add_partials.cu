@@ -1,5 +1,5 @@
 // Adds each window's `count` partial sums. A warp a window.
-#include "reduce.cuh"
+#include "../common/math.cuh"
 
 __global__ void add_partials(float* sums, const float* partials, int windows, int count) {
     const int window = blockIdx.x * (blockDim.x / 32) + threadIdx.x / 32, lane = threadIdx.x % 32;

@@ -35,7 +35,7 @@ struct Band {
 
 template <class T>
 __device__ T warp_min(T value) {
-    return warp_reduce(value, [](T a, T b) { return fmin(a, b); });
+    return across_warp(value, [](T a, T b) { return fmin(a, b); });
 }
 
 // Moves `band` up to the next one that the column needs, if there is one.

@@ -1,6 +1,6 @@
 // One column of one window, which is the unit of work of `tuned`: a warp takes it whole.
 #pragma once
-#include "reduce.cuh"
+#include "../common/math.cuh"
 
 // A column's sum is positive, so this marks one that `bands` leaves to `neighbours`.
 constexpr float DECLINED = -1;

@@ -88,7 +88,7 @@ struct Ring {
             const int end = ends[last % BUCKETS] + last / BUCKETS * SIZE;
             runs = max(runs, (end - 1) / RUN - run);
         }
-        return warp_reduce(runs, [](int a, int b) { return max(a, b); });
+        return across_warp(runs, [](int a, int b) { return max(a, b); });
     }
 
     // The pairs within a run, and with the `steps` runs that follow it, which must be under half of the ring.

@@ -1,5 +1,5 @@
 // `shared_padded` with the threads' sums added in the block, which saves the partial sums and the second launch.
-#include "reduce.cuh"
+#include "block_sum.cuh"
 #include "windows.cuh"
 
 template <class T, int D, int BLOCK>

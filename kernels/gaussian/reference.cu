@@ -1,5 +1,5 @@
 // Every term in f64, rounded once at the end. A block a window.
-#include "reduce.cuh"
+#include "block_sum.cuh"
 #include "windows.cuh"
 
 template <class T, int BLOCK>
