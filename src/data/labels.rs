@@ -1,7 +1,8 @@
 //! Labels of any kind, renumbered from 0.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
+use std::collections::BTreeMap;
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Fault, Loaded, Problem, Wanted};
 use crate::array::{Array, Number};
@@ -16,9 +17,15 @@ pub fn whole(number: Number) -> Result<i128, Fault> {
     }
 }
 
-pub fn renumber<Label: Ord + Hash>(labels: &[Label], shape: &[usize], wanted: Wanted) -> Result<Loaded, Problem> {
-    let sorted: BTreeSet<_> = labels.iter().collect();
-    let numbers: HashMap<_, _> = sorted.into_iter().zip(0..).collect();
+/// The label that a text stands for: an accent is the same whether it is a character of its own or not.
+pub fn text(text: &str) -> String {
+    text.nfkc().collect()
+}
+
+pub fn renumber<Label: Ord>(labels: &[Label], shape: &[usize], wanted: Wanted) -> Result<Loaded, Problem> {
+    let mut numbers = BTreeMap::new();
+    numbers.extend(labels.iter().map(|label| (label, 0)));
+    numbers.values_mut().zip(0..).for_each(|(number, place)| *number = place);
     let (count, dtype) = (numbers.len(), wanted.dtype);
     let mut array = Array::zeros(dtype, &wanted.fit(shape)?);
     for (label, element) in labels.iter().zip(array.bytes_mut().chunks_exact_mut(dtype.size())) {

@@ -89,7 +89,7 @@ impl Stored<'_> {
 
     fn text_labels(&self, wanted: Wanted) -> Result<Loaded, Problem> {
         let texts: Vec<String> = NpyFile::with_header(self.header.clone(), self.bytes).into_vec()?;
-        let labels: Vec<_> = (0..texts.len()).map(|cell| &texts[self.position(cell)]).collect();
+        let labels: Vec<_> = (0..texts.len()).map(|cell| labels::text(&texts[self.position(cell)])).collect();
         labels::renumber(&labels, &self.shape, wanted)
     }
 

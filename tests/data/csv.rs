@@ -142,6 +142,9 @@ fn labels_are_renumbered_in_sorted_order() {
         "1.0e+01\n-1.0e+00\n1.0e+01\n9.0e+00\n9.0e+00\n-1.0e+00\n",
         "label\n10\n-1\n10\n9\n9\n-1\n",
         "c\na\nc\nb\nb\na\n",
+        "Report\n\"\"\nlabel\n10\n-1\n10\n9\n9\n-1\n",
+        "é\na\ne\u{301}\nb\nb\na\n",
+        "noise\n1\nnoise\n2\n2\n1\n",
         "c,a,c,b,b,a\n",
         "Sorte\nc\na\nc\nb\nb\na\n",
         "0\nc\na\nc\nb\nb\na\n",
@@ -158,6 +161,7 @@ fn labels_are_renumbered_in_sorted_order() {
         &[("1\n1.5\n", "row 2, column 1: `1.5` is not a label"), ("a\nb\nc\nc\n", "may be a header")],
     );
     assert_refuses(LABELS, &[("a\nNaN\na\n", "row 2, column 1: `NaN` is a missing value")]);
+    assert_refuses(LABELS, &[("label\n1\n2\n1\nTotal\n", "row 5, column 1: `Total` is not a plain number")]);
     assert!(read(b"\xe9\n\xe8\n\xe9\n", LABELS).unwrap_err().contains("is not UTF-8"));
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::super::Problem;
+use super::super::{Problem, labels};
 use super::cell::is_value;
 use super::rows::{Row, Table};
 
@@ -39,7 +39,10 @@ pub fn usual_width(rows: &[Row]) -> usize {
 pub fn over_numbers<'a>(table: Table, rows: &'a [Row]) -> Result<Heading<'a>, Problem> {
     let width = usual_width(&rows[rows.len() / 2..]);
     let is_all_values = |row: &Row| !is_names(row) && row.cells().all(|cell| cell.is_empty() || is_value(cell));
-    let top = rows.iter().position(|row| row.width() >= width && is_all_values(row)).unwrap_or(rows.len());
+    // In a single column, an empty cell is a missing value, but above the header a blank row.
+    let is_spacer = |at: usize| rows[at].last().is_empty() && rows.get(at + 1).is_some_and(is_names);
+    let is_top = |&at: &usize| rows[at].width() >= width && is_all_values(&rows[at]) && !is_spacer(at);
+    let top = (0..rows.len()).find(is_top).unwrap_or(rows.len());
     let is_header = |at: &usize| {
         let (row, next) = (&rows[*at], rows.get(at + 1));
         is_names(row) && row.width() >= width && next.is_some_and(|next| !is_names(next))
@@ -99,13 +102,14 @@ fn are_column_numbers(table: Table, first: &Row, rest: &[Row]) -> Result<bool, P
 /// Text labels under a numbered index are found as numbers are.
 pub fn are_text_labels(rows: &[Row]) -> bool {
     let later = &rows[rows.len() / 2..];
-    later.iter().all(is_names) || later.iter().any(|row| row.width() == 1 && is_names(row))
+    let below_a_number = rows.iter().skip_while(|row| is_names(row) || row.last().is_empty());
+    later.iter().all(is_names) || later.iter().chain(below_a_number).any(|row| row.width() == 1 && is_names(row))
 }
 
 /// A label that comes again is no header. One that does not is a header if it reads like one, or if it alone is single.
 pub fn over_text<'a>(table: Table, rows: &'a [Row]) -> Result<Heading<'a>, Problem> {
-    let counts = rows.iter().map(Row::last).counts();
-    let is_single = |row: &&Row| counts[row.last()] == 1;
+    let counts = rows.iter().map(|row| labels::text(row.last())).counts();
+    let is_single = |row: &&Row| counts[&labels::text(row.last())] == 1;
     let leading = rows.iter().take_while(is_single).count();
     if leading == 0 || rows.len() == 1 {
         return Ok(Heading { rows: 0, names: None });

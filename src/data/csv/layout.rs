@@ -23,10 +23,10 @@ impl<'a> Layout<'a> {
     }
 
     fn of(table: Table<'a>, wanted: Wanted) -> Result<Self, Problem> {
-        let is_labels = wanted.content == Content::Labels;
-        // A header over text is known by never coming again, which takes the whole file.
-        let rows = table.first_rows(if is_labels { usize::MAX } else { SAMPLE_ROWS })?;
-        let heading = if is_labels && header::are_text_labels(&rows) {
+        let mut rows = table.first_rows(SAMPLE_ROWS)?;
+        let heading = if wanted.content == Content::Labels && header::are_text_labels(&rows) {
+            // A header over text is known by never coming again, which takes the whole file.
+            rows = table.first_rows(usize::MAX)?;
             header::over_text(table, &rows)?
         } else {
             header::over_numbers(table, &rows)?

@@ -75,21 +75,28 @@ fn read_piece(layout: &Layout, bytes: Range<usize>, wanted: Wanted) -> Result<(V
 }
 
 fn read_labels(layout: &Layout, wanted: Wanted) -> Result<Loaded, Problem> {
-    let (mut texts, mut numbers) = (Vec::new(), Vec::new());
+    let numbers = read_cells(layout, label_number)?;
+    let shape = [numbers.len() / layout.columns.len(), layout.columns.len()];
+    match numbers.iter().filter(|number| number.is_none()).count() {
+        0 => labels::renumber(&numbers, &shape, wanted),
+        // One word among numbers is a slip, or a footer.
+        1 if numbers.len() > 1 => {
+            labels::renumber(&read_cells(layout, |text| label_number(text)?.ok_or(Fault::NotANumber))?, &shape, wanted)
+        }
+        _ => labels::renumber(&read_cells(layout, |text| Ok(labels::text(text)))?, &shape, wanted),
+    }
+}
+
+fn read_cells<T>(layout: &Layout, read: impl Fn(&str) -> Result<T, Fault>) -> Result<Vec<T>, Problem> {
+    let mut values = Vec::new();
     layout.table.visit(layout.start..layout.table.text.len(), |row| {
         layout.check_width(row)?;
         for column in layout.columns.clone() {
-            numbers.extend(label_number(row.cell(column)).map_err(|fault| layout.table.refuse(row, column, fault))?);
-            texts.push(row.cell(column).to_owned());
+            values.push(read(row.cell(column)).map_err(|fault| layout.table.refuse(row, column, fault))?);
         }
         Ok(true)
     })?;
-    let shape = [texts.len() / layout.columns.len(), layout.columns.len()];
-    if numbers.len() == texts.len() {
-        labels::renumber(&numbers, &shape, wanted)
-    } else {
-        labels::renumber(&texts, &shape, wanted)
-    }
+    Ok(values)
 }
 
 /// `None` for a label that is text.
