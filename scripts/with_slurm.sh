@@ -17,7 +17,7 @@ state=$(mktemp -d)
 daemons=()
 finish() {
     local status=$?
-    [[ $status = 0 ]] || tail -n 20 "$state"/*.log >&2
+    [[ $status = 0 ]] || tail -n 5 "$state"/*.log >&2
     kill "${daemons[@]}" || true
     wait
     rm -rf "$state"

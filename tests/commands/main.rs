@@ -3,7 +3,9 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod draft;
+mod examples;
 mod merge;
+mod slurm;
 
 use std::path::Path;
 
