@@ -22,6 +22,8 @@ pub enum Problem {
     TooLarge,
     #[error("holds no values")]
     Empty,
+    #[error("holds text, and no row of numbers")]
+    OnlyText,
     #[error("is not a table of text: save it as CSV, or with numpy.save under a name that ends in .npy")]
     NotText,
     #[error("is not a .npy file as numpy.save writes them: {0}")]

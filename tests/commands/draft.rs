@@ -85,7 +85,7 @@ fn launches_that_feed_each_other_are_a_pipeline() {
 
 #[test]
 fn device_code_alone_is_drafted_from_its_signature() {
-    let source = "\u{feff}template <int BLOCK> __global__ void gather(float4* __restrict__ out,\r\n\
+    let source = "\u{feff}// Old Mac line end\rtemplate <int BLOCK> __global__ void gather(float4* __restrict__ out,\r\n\
         const unsigned long long* at, half *in, size_t n, double scale) {\r\n\
         extern __shared__ float s[]; out[threadIdx.x].x = in[at[threadIdx.x]]; }";
     let draft = try_draft(&[("données 1.cu", source)]).unwrap();

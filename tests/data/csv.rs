@@ -97,6 +97,7 @@ fn bad_values_are_refused_with_their_row() {
         ("x,y\n1,2\nx,y\n3,4\n", "row 3, column 1: `x` is not a plain number"),
         ("x,y\n1,2\n3,4\nTotal,6\n", "row 4, column 1: `Total`"),
         ("x,y\n", "holds no values"),
+        ("label\na\nb\n", "holds text, and no row of numbers"),
         ("", "holds no values"),
         ("PK\u{3}\u{4}\0\0", "is not a table of text"),
     ];

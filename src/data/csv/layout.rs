@@ -32,7 +32,7 @@ impl<'a> Layout<'a> {
             header::over_numbers(table, &rows)?
         };
         let values = &rows[heading.rows..];
-        let first = values.first().ok_or(Problem::Empty)?;
+        let first = values.first().ok_or(if rows.len() > 1 { Problem::OnlyText } else { Problem::Empty })?;
         if table.delimiter == b',' && heading.is_one_name(&rows) && may_have_decimal_commas(table, values) {
             return match wanted.rank {
                 1 => Self::of(Table { delimiter: b';', ..table }, wanted),

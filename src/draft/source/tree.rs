@@ -22,7 +22,7 @@ pub struct Tree {
 impl Tree {
     /// Never fails: what cannot be parsed becomes an error node, and the rest is kept.
     pub fn parse(text: &str) -> Self {
-        let text = ATTRIBUTES.replace_all(text, " ").into_owned();
+        let text = ATTRIBUTES.replace_all(text, " ").replace("\r\n", "\n").replace('\r', "\n");
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_cuda::LANGUAGE.into()).expect("the grammar suits this tree-sitter");
         let tree = parser.parse(&text, None).expect("a language is set");
