@@ -121,6 +121,18 @@ fn axes_that_advance_together_make_one_line() {
     assert!(["10", "100", "1000"].iter().all(|tick| shown.contains(&(*tick).to_owned())), "{shown:?}");
 }
 
+#[test]
+fn a_dense_line_is_thinned_and_keeps_its_spike() {
+    let mut journal = start("e", &["n"], &[]);
+    for n in 0..5000 {
+        add(&mut journal, "a", &[("n", int(n))], if n == 1234 { 20.0 } else { 10.0 });
+    }
+    let svg = Folder::reported(&journal).read("charts/e-time-by-n.svg");
+    let heights = found(r",(\d+) ", &found(r#"stroke-width="4" points="([^"]*)""#, &svg)[0]);
+    assert!(heights.len() < 800);
+    assert_eq!(heights.iter().dedup().count(), 3);
+}
+
 fn odd_values() -> impl Strategy<Value = Vec<Value>> {
     let numbers = [0, 1, -5, i64::MAX, i64::MIN].map(int).into_iter().chain([1e-300, 0.5, 1e300].map(Value::Float));
     let all = numbers.chain([text(""), text("a"), Value::Bool(true)]).collect_vec();

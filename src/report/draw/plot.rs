@@ -54,8 +54,9 @@ impl Plot {
                 let caption = BODY.shorten(&self.y.caption(), height + FOOT / 2.0);
                 canvas.upright_text(&caption, (edge + 6.0, top + height / 2.0), BODY, INK);
                 self.draw_axes(canvas, &frame, &ticks);
-                panel.items.iter().for_each(|curve| self.draw_band(canvas, &frame, curve));
-                panel.items.iter().rev().for_each(|curve| self.draw_curve(canvas, &frame, curve));
+                let curves = panel.items.iter().rev().map(|curve| self.thinned(curve, &frame)).collect_vec();
+                curves.iter().for_each(|curve| self.draw_band(canvas, &frame, curve));
+                curves.iter().for_each(|curve| self.draw_curve(canvas, &frame, curve));
             }
             canvas.bottom = top + height + FOOT;
         }
@@ -63,6 +64,18 @@ impl Plot {
 
     fn place(&self, frame: &Frame, x: f64, y: f64) -> Xy {
         (frame.left + frame.width * self.x.share(x), frame.top + frame.height * (1.0 - self.y.share(y)))
+    }
+
+    /// Keeps a line's lowest and highest point in each two pixels of its length, which looks the same.
+    fn thinned(&self, curve: &Curve, frame: &Frame) -> Curve {
+        let column = |x: f64| (frame.width * self.x.share(x) / 2.0) as u32;
+        let is_joined = curve.look.stroke != Stroke::None;
+        let extremes = |near: &[(f64, Span)]| {
+            let ends = near.iter().position_minmax_by(|a, b| a.1.value.total_cmp(&b.1.value)).into_option();
+            ends.into_iter().flat_map(|(a, b)| [a.min(b), a.max(b)]).dedup().map(|index| near[index]).collect_vec()
+        };
+        let points = curve.points.chunk_by(|a, b| is_joined && column(a.0) == column(b.0)).flat_map(extremes);
+        Curve { look: curve.look, points: points.collect() }
     }
 
     fn draw_axes(&self, canvas: &mut Canvas, frame: &Frame, y_ticks: &[Tick]) {
