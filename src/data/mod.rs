@@ -82,6 +82,7 @@ impl Wanted {
     }
 
     /// Writes a number to its element's bytes, if this buffer can hold it.
+    #[inline]
     fn store(self, number: Number, element: &mut [u8]) -> Result<(), Fault> {
         let value = number.to_f64();
         if value.is_nan() {
@@ -91,7 +92,11 @@ impl Wanted {
             return Err(Fault::Infinite);
         }
         let bits = self.dtype.try_encode(number).ok_or(Fault::DoesNotFit(self.dtype))?;
-        element.copy_from_slice(&bits.to_le_bytes()[..element.len()]);
+        match element {
+            // The usual size, for which a call of memcpy would cost more than all the rest.
+            [_, _, _, _] => element.copy_from_slice(&bits.to_le_bytes()[..4]),
+            _ => element.copy_from_slice(&bits.to_le_bytes()[..element.len()]),
+        }
         Ok(())
     }
 }

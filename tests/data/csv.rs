@@ -171,6 +171,10 @@ fn a_large_file_keeps_its_order_and_names_its_first_fault() {
     let mut lines: Vec<_> = (0..100_000).map(|row| format!("{row}.5,{:>20}\r\n", -row)).collect();
     let values: Vec<_> = (0..100_000).flat_map(|row| [row as f32 + 0.5, -row as f32]).collect();
     assert_reads(&[&lines.concat()], MATRIX, &Array::from_slice(&[100_000, 2], &values));
+    let unpadded = lines.concat().replace(' ', "");
+    assert_reads(&[&unpadded], MATRIX, &Array::from_slice(&[100_000, 2], &values));
+    let late_comma = unpadded.replace(".5,", ",").replacen('0', "0.5", 1) + "\"1,5\",2";
+    assert!(read(late_comma, MATRIX).unwrap_err().contains("row 100001, column 1: `1,5` has a comma"));
     lines[59_999] = "1,nan\r\n".into();
     lines[99_000] = "1\r\n".into();
     assert!(read(lines.concat(), MATRIX).unwrap_err().contains("row 60000, column 2"));

@@ -8,6 +8,9 @@ use crate::array::Number;
 const MISSING: &[&str] =
     &["", "nan", "na", "n/a", "<na>", "null", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"];
 
+/// Whole numbers below this lose nothing as an f64.
+pub const EXACT_IN_F64: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
 pub fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|marker| cell.eq_ignore_ascii_case(marker))
 }
@@ -20,7 +23,6 @@ pub fn is_value(cell: &str) -> bool {
 
 /// Takes a point or a comma as the decimal mark. Whole numbers stay exact.
 pub fn number(cell: &str) -> Result<Number, Fault> {
-    const EXACT_IN_F64: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     match fast_float2::parse::<f64, _>(cell) {
         Ok(value) if value.abs() < EXACT_IN_F64 => Ok(Number::Float(value)),
         Ok(value) => Ok(cell.parse().map_or(Number::Float(value), Number::Int)),
@@ -47,6 +49,12 @@ struct Sighting {
 }
 
 impl Marks {
+    /// For text that has no commas in its numbers, and no semicolons between them: its points are never in doubt.
+    pub fn of_plain(text: &str) -> Self {
+        let point = text.contains('.').then(|| Sighting { row: Row::default(), column: 0, is_decimal: true });
+        Self { point, comma: None }
+    }
+
     pub fn note(&mut self, row: &Row, column: usize, cell: &str) {
         let Some(at) = cell.bytes().position(|byte| matches!(byte, b'.' | b',')) else { return };
         let seen = if cell.as_bytes()[at] == b'.' { &mut self.point } else { &mut self.comma };

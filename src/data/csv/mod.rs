@@ -3,6 +3,7 @@
 mod cell;
 mod header;
 mod layout;
+mod plain;
 mod rows;
 
 use std::ops::Range;
@@ -58,6 +59,12 @@ fn pieces(layout: &Layout) -> Vec<Range<usize>> {
 }
 
 fn read_piece(layout: &Layout, bytes: Range<usize>, wanted: Wanted) -> Result<(Vec<u8>, Marks), Problem> {
+    let text = &layout.table.text[bytes.clone()];
+    if layout.table.delimiter != b';'
+        && let Some(elements) = plain::read(text.as_bytes(), layout, wanted)
+    {
+        return Ok((elements, Marks::of_plain(text)));
+    }
     let (mut elements, mut marks, size) = (Vec::new(), Marks::default(), wanted.dtype.size());
     layout.table.visit(bytes, |row| {
         layout.check_width(row)?;
