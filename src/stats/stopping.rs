@@ -101,7 +101,9 @@ mod tests {
             for (a, rank) in &ranked {
                 prop_assert!(a.low <= a.median && a.median <= a.high && !a.beats(a));
                 prop_assert!(ranked.iter().all(|(b, other)| a.median >= b.median || rank <= other));
-                prop_assert!(*rank == 1 || summaries.iter().any(|b| b.beats(a)));
+                let leader = ranked.iter().filter(|other| other.1 == *rank).min_by(|x, y| x.0.median.total_cmp(&y.0.median));
+                let leader = leader.unwrap().0;
+                prop_assert!(!leader.beats(a) && (*rank == 1 || summaries.iter().any(|b| b.beats(leader))));
             }
         }
     }

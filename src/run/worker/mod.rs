@@ -78,7 +78,7 @@ pub fn serve(ordinal: Option<usize>) -> io::Result<()> {
             BUSY.store(true, Ordering::SeqCst);
             forward.send(request).ok();
         }
-        // The supervisor is gone. An idle worker ends normally, so that a profiler can save its trace.
+        // The supervisor is gone. An idle worker is left to end by itself.
         if BUSY.load(Ordering::SeqCst) {
             device::abandon();
         }
@@ -119,9 +119,9 @@ pub fn serve(ordinal: Option<usize>) -> io::Result<()> {
             }
         }
     }
-    // Ending the process frees it all at once.
+    // Ending the process frees it all at once. Only a profiler needs the driver's exit handlers, to save its trace.
     std::mem::forget(rig);
-    Ok(())
+    if is_profiled() { Ok(()) } else { device::abandon() }
 }
 
 /// Makes the launches of a `Script` file.
