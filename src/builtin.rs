@@ -1,7 +1,10 @@
 //! The studies and harness kernels that are embedded in the binary, and the cache that they are unpacked to.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::{env, fs, io};
+
+use regex::Regex;
 
 /// Each file's path in the source tree, and its text.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/builtin.rs"));
@@ -49,6 +52,14 @@ pub fn root() -> Result<PathBuf, CacheError> {
         unpack().map_err(|source| CacheError { path: cache.clone(), source })?;
     }
     Ok(root)
+}
+
+/// Starts each path to an unpacked file where the source tree does.
+pub fn shorten(text: &str) -> String {
+    static UNPACKED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("/[^ \n]*/warpsweep/builtin/[0-9a-f]+/(?:experiments/(?:[a-z]+/)?(?:[.][.]/)+)?").unwrap()
+    });
+    UNPACKED.replace_all(text, "").into_owned()
 }
 
 /// A folder of this program's cache, made if need be.

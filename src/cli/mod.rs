@@ -75,18 +75,22 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let mut words: Vec<_> = std::env::args_os().collect();
-    let is_own = |word: &std::ffi::OsString| {
-        ["help", "-h", "--help", "-V", "--version"].iter().any(|own| word == own)
-            || Cli::command().find_subcommand(word).is_some()
-    };
-    if words.iter().skip(1).find(|word| *word != "--json").is_some_and(|word| !is_own(word)) {
+    if words.iter().skip(1).find(|word| *word != "--json").is_some_and(|word| is_for_run(&word.to_string_lossy())) {
         words.insert(1, "run".into());
     }
     dispatch(Cli::parse_from(words)).unwrap_or_else(|error| {
         let style = clap::builder::styling::AnsiColor::Red.on_default().bold();
-        anstream::eprintln!("{style}error:{style:#} {error}");
+        anstream::eprintln!("{style}error:{style:#} {}", crate::builtin::shorten(&error.to_string()));
         ExitCode::from(2)
     })
+}
+
+/// Whether a first argument stands for `run` and itself. A misspelt command is left for clap to suggest the right one.
+fn is_for_run(word: &str) -> bool {
+    let cli = Cli::command();
+    let distance = cli.get_subcommands().map(|command| strsim::damerau_levenshtein(word, command.get_name())).min();
+    let misspelt = distance == Some(1) && !std::path::Path::new(word).is_file();
+    distance != Some(0) && !misspelt && !["help", "-h", "--help", "-V", "--version"].contains(&word)
 }
 
 fn dispatch(Cli { command, json }: Cli) -> Outcome {

@@ -12,7 +12,7 @@ pub struct Selection {
     #[arg(value_name = "FILE.toml")]
     file: PathBuf,
     /// Give an axis, or timer, cache or warmup, other values
-    #[arg(long, value_name = "AXIS=V1,V2", value_parser = assignment)]
+    #[arg(long, value_name = "AXIS=V1,V2", value_parser = axis)]
     set: Vec<(String, String)>,
     /// Give rows to these variants only; the reference is still computed
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -26,6 +26,16 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (name, value) =
         text.split_once('=').filter(|(_, value)| !value.is_empty()).ok_or("expected a name, `=` and a value")?;
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+fn axis(text: &str) -> Result<(String, String), &'static str> {
+    let (name, values) = assignment(text)?;
+    let is_thousands = |value: &str| value.len() == 3 && value.starts_with('0') && value.parse::<u32>().is_ok();
+    if values.split(',').any(is_thousands) {
+        Err("commas separate values: write 1000, not 1,000")
+    } else {
+        Ok((name, values))
+    }
 }
 
 impl Selection {

@@ -2,23 +2,26 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use itertools::Itertools;
+use tempfile::TempDir;
 
-use crate::plan::Unit;
-use crate::spec::Compiler;
+use crate::plan::{Inputs, Unit};
+use crate::spec::{Compiler, read_text};
 use crate::toolkit::nvrtc::{self, Output};
 use crate::toolkit::{self, Tool};
 
 /// Stands for the file in errors about a kernel's name.
-const KERNEL_KEY: &str = "the key `kernel`";
+pub const KERNEL_KEY: &str = "the key `kernel`";
 const ERRORS_SHOWN: usize = 3;
 
 /// The output, and the name and version of the compiler that made it. The error is for the user.
 pub fn compile(unit: &Unit, arch: &str) -> Result<(Output, String), String> {
-    let source = wrapper(unit);
+    let (unit, _mirror) =
+        without_byte_order_marks(unit).map_err(|error| format!("cannot copy the sources: {error}"))?;
+    let (unit, source) = (&unit, wrapper(&unit));
     match (unit.settings.compiler, Tool::Nvcc.require()) {
         (Some(Compiler::Nvrtc), _) => with_nvrtc(unit, &source, arch),
         (Some(Compiler::Nvcc), nvcc) => with_nvcc(nvcc?, unit, &source, arch),
@@ -26,6 +29,24 @@ pub fn compile(unit: &Unit, arch: &str) -> Result<(Output, String), String> {
         (None, Err(missing)) => with_nvrtc(unit, &source, arch)
             .map_err(|errors| format!("{errors} (host code and headers need nvcc; {missing})")),
     }
+}
+
+/// NVRTC refuses a UTF-8 mark, and both compilers UTF-16, so such a unit is compiled from a decoded copy of its files.
+fn without_byte_order_marks(unit: &Unit) -> std::io::Result<(Unit, Option<TempDir>)> {
+    let is_marked = |path| fs::read(path).is_ok_and(|bytes| encoding_rs::Encoding::for_bom(&bytes).is_some());
+    if !unit.files.iter().any(|(path, _)| is_marked(path)) {
+        return Ok((unit.clone(), None));
+    }
+    let mirror = tempfile::tempdir()?;
+    let moved = |path: &PathBuf| mirror.path().join(path.strip_prefix("/").unwrap_or(path));
+    for (path, _) in unit.files.iter() {
+        fs::create_dir_all(moved(path).parent().expect("it is in the mirror"))?;
+        fs::write(moved(path), format!("#line 1 \"{}\"\n{}", path.display(), read_text(path)?))?;
+    }
+    let Inputs { sources, include_dirs } = &unit.inputs;
+    let inputs =
+        Inputs { sources: sources.iter().map(moved).collect(), include_dirs: include_dirs.iter().map(moved).collect() };
+    Ok((Unit { inputs, ..unit.clone() }, Some(mirror)))
 }
 
 /// Includes the user's file as it is. Macros are defined here because nvcc would hand them to a shell.

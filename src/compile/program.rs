@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::backend::KERNEL_KEY;
 use super::ptx::{Access, Origin};
 use super::signature::{self, Packed};
 use super::{Compiled, Compiler};
@@ -39,6 +40,8 @@ pub struct Effects {
     pub stores: bool,
     pub inputs_read: Vec<String>,
     pub inputs_ignored: Vec<String>,
+    /// Those with the role `input` that a store can only be meant for.
+    pub inputs_written: BTreeSet<String>,
     /// Whether it writes a `__device__` variable, which could carry a result from one run to the next.
     pub keeps_state: bool,
     /// For each buffer, the most that an access needs.
@@ -58,7 +61,11 @@ impl Compiler {
     fn kernel(&self, launch: &Launch, units: &IndexMap<String, Unit>) -> Result<(Arc<Compiled>, usize), Refusal> {
         let unit = &units[&launch.unit];
         let index = unit.settings.kernels.get_index_of(&launch.kernel).expect("a launch's unit has its kernel");
-        Ok((self.compile(unit).map_err(Refusal::Compile)?, index))
+        let explain = |errors: String| match errors.contains(KERNEL_KEY) {
+            true => format!("{}: {errors}{}", launch.place, kernel_advice(unit, &launch.kernel).unwrap_or_default()),
+            false => errors,
+        };
+        Ok((self.compile(unit).map_err(explain).map_err(Refusal::Compile)?, index))
     }
 
     pub fn program(&self, case: &Case, units: &IndexMap<String, Unit>) -> Result<Program, Refusal> {
@@ -96,6 +103,9 @@ impl Compiler {
                 effects.keeps_state |= access.writes && (variable || loaded);
                 if access.reads && loaded && buffers.is_empty() && !variable {
                     read.extend(0..case.buffers.len());
+                }
+                if let Ok(only) = buffers.iter().map(|&index| &case.buffers[index]).exactly_one() {
+                    effects.inputs_written.extend((access.writes && !only.is_written()).then(|| only.name.clone()));
                 }
                 for buffer in buffers {
                     read.extend(access.reads.then_some(buffer));
@@ -169,6 +179,14 @@ impl Bound {
         };
         access.origins.iter().flat_map(behind).collect()
     }
+}
+
+/// What to try if the source has no kernel of this name.
+fn kernel_advice(unit: &Unit, kernel: &str) -> Option<String> {
+    let path = unit.inputs.sources.last()?;
+    let (name, known) = (kernel.split('<').next()?.trim(), crate::draft::draft(path, "").ok()?.kernels);
+    let known = known.into_iter().map(|kernel| kernel.name).collect_vec();
+    (!known.is_empty() && !known.iter().any(|known| known == name)).then(|| format!(": {}", suggest(name, known)))
 }
 
 /// Whether a variable's name in PTX is that of `symbol`, which may be static or in a namespace.

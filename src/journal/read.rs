@@ -33,7 +33,9 @@ impl Journal {
         let lines: Vec<_> = whole_lines(bytes).split_inclusive(|&byte| byte == b'\n').collect();
         let records: Vec<_> = lines.par_iter().map(|line| serde_json::from_slice(line)).collect();
         let mut journal = Self::default();
-        for (index, record) in records.into_iter().enumerate() {
+        for (index, record) in
+            records.into_iter().enumerate().filter(|(index, _)| !lines[*index].trim_ascii().is_empty())
+        {
             if matches!(record, Ok(Record::Run(_)) | Err(_))
                 && let Some(format) = newer_format(lines[index])
             {

@@ -50,6 +50,10 @@ impl<'a> Scope<'a> {
     pub fn whole(&self, expr: &Expr, what: &str, least: u64, most: u64) -> Result<u64> {
         let value = self.value(expr)?;
         match value.as_whole().map(i128::from) {
+            None if value.as_f64().is_none() => {
+                Err(self
+                    .error(expr, format!("{what} is the string `{value}`: it must be a whole number, with no quotes")))
+            }
             Some(whole) if whole > i128::from(most) => {
                 Err(self.error(expr, format!("{what} is {value}, which overflows: it can be at most {most}")))
             }

@@ -11,6 +11,7 @@ use itertools::Itertools;
 use super::Error;
 use super::folder::saved_outputs;
 use super::protocol::{Batch, Task};
+use crate::builtin;
 use crate::compile::{Compiler, Effects, Program, Refusal};
 use crate::journal::{Card, Instructions, Point};
 use crate::judge::{self, Evidence, Facts, Failure};
@@ -73,8 +74,8 @@ impl Target {
             Some(reason) => Err(Failure::Skipped(reason.clone())),
             None if case.cpu.is_some() || Compiler::missing().is_some() => Ok(Program::default()),
             None => self.compiler.program(case, &self.plan.units).map_err(|refusal| match refusal {
-                Refusal::Compile(errors) => Failure::Compile(errors),
-                Refusal::Arguments(problem) => Failure::Launch(problem),
+                Refusal::Compile(errors) => Failure::Compile(builtin::shorten(&errors)),
+                Refusal::Arguments(problem) => Failure::Launch(builtin::shorten(&problem)),
             }),
         };
         let no_gpu = self.no_gpu.as_ref().filter(|_| case.cpu.is_none() && case.skipped.is_none());

@@ -81,6 +81,9 @@ fn reword(message: &str) -> String {
         (Some("unknown field"), Some(name)) => format!("unknown key `{name}`: {}", suggest(name, quoted)),
         (Some("unknown variant"), Some(name)) => format!("unknown value `{name}`: {}", suggest(name, quoted)),
         (Some("missing field"), Some(name)) => format!("this table needs the key `{name}`"),
+        _ if message == "invalid type: map, expected a sequence" => {
+            "expected a list: a table that may stand several times has double brackets, as in [[variant]]".to_owned()
+        }
         _ => message.to_owned(),
     }
 }

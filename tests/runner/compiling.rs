@@ -115,5 +115,31 @@ fn errors_point_at_the_users_line_and_a_changed_header_is_seen() {
     assert!(detail(&folder).contains("b.h(3): error"), "{}", detail(&folder));
     folder.write("deep/b.h", "");
     folder.edit("rows.toml", "\"row_sum\"", "\"row_sun\"");
-    assert!(detail(&folder).contains("the key `kernel`: identifier \"row_sun\" is undefined"), "{}", detail(&folder));
+    assert!(detail(&folder).contains("is undefined: did you mean `row_sum`?"), "{}", detail(&folder));
+}
+
+#[test]
+fn sources_saved_on_windows_keep_nvrtc_and_their_line_numbers() {
+    if !have(Tool::Nvrtc) {
+        return;
+    }
+    let folder = rows();
+    folder.edit("rows.toml", "[check]", "[compile]\ncompiler = 'nvrtc'\n[check]");
+    folder.write("rows.cu", "\u{feff}#include \"in/sum.cuh\"\r\n");
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect_vec();
+    folder.write("in/sum.cuh", utf16(ROW_SUM));
+    first(&folder, 0);
+    folder.write("in/sum.cuh", utf16(&ROW_SUM.replace("sum = 0", "sum = zero")));
+    assert!(detail(&folder).starts_with(&format!("{}(3)", folder.path("in/sum.cuh").display())), "{}", detail(&folder));
+}
+
+#[test]
+fn check_foresees_what_no_card_allows() {
+    if !have(Tool::Nvrtc) {
+        return;
+    }
+    let folder = rows();
+    folder.run("check rows.toml --set block=2048").ends(1).says("more than 1024 threads");
+    folder.edit("rows.toml", ", role = \"output\"", "");
+    folder.run("check rows.toml").ends(1).says("stores to the input `out`");
 }

@@ -209,7 +209,7 @@ impl<'a> Bench<'a> {
                 let [was, is] = views.map(|view| view.bits(gpu, first).map(|bits| cells::show(field.dtype, bits)));
                 let (name, place) = (&field.name, buffer.coordinates(first));
                 evidence.flaws.push(format!(
-                    "{count} cell(s) of the input `{name}` changed, first at {place:?}: {} became {}",
+                    "{count} cell(s) of the input `{name}` changed, first at {place:?}: {} became {} (if that is meant, give it role = \"inout\")",
                     was?, is?
                 ));
             }
