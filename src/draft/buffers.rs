@@ -33,13 +33,9 @@ impl Element {
 impl Buffer {
     /// With the shape still to come, but for a vector type's lanes.
     fn of_type(type_name: &str, scope: Scope) -> Self {
-        let field = |field: &Variable| {
-            let dtype = Type::named(&field.type_name, scope).scalar().filter(|_| !field.is_pointer())?;
-            Some((field.name.clone(), dtype))
-        };
         let (element, lanes) = match Type::named(type_name, scope) {
             Type::Numbers { dtype, lanes } => (Some(Element::Scalar(dtype)), lanes),
-            Type::Struct(fields) => (fields.iter().map(field).collect::<Option<_>>().map(Element::Fields), 1),
+            Type::Struct(fields) => (flattened(fields, scope).map(Element::Fields), 1),
             Type::Unknown => (None, 1),
         };
         Self {
@@ -85,6 +81,20 @@ impl Buffer {
     }
 }
 
+/// A struct's numbers, or `None` if it holds anything that would not lie as they do.
+fn flattened(fields: &[Variable], scope: Scope) -> Option<Vec<(String, DType)>> {
+    let numbers = |field: &Variable| match Type::named(&field.type_name, scope) {
+        _ if field.is_pointer() => None,
+        Type::Numbers { dtype, lanes: 1 } => Some(vec![(field.name.clone(), dtype)]),
+        // Of the vector types, only these are aligned as their lanes are.
+        Type::Numbers { dtype, lanes: 3 } => {
+            Some(["x", "y", "z"].map(|lane| (format!("{}_{lane}", field.name), dtype)).into())
+        }
+        _ => None,
+    };
+    Some(fields.iter().map(numbers).collect::<Option<Vec<_>>>()?.concat())
+}
+
 /// `rows * columns * sizeof(float)` is a shape of two dimensions.
 fn shape<'a>(allocation: Allocation<'a>, element_size: usize, numbers: &mut Numbers<'a>) -> Option<Vec<String>> {
     let (Allocation::Bytes(product) | Allocation::Elements(product)) = allocation;
@@ -92,6 +102,7 @@ fn shape<'a>(allocation: Allocation<'a>, element_size: usize, numbers: &mut Numb
     if let Allocation::Bytes(_) = allocation {
         match sizes.iter().position(|(factor, _)| matches!(factor, Expr::SizeOf(_))) {
             Some(at) => drop(sizes.remove(at)),
+            None if element_size == 1 => {}
             None => return Some(vec![format!("{} / {element_size}", parenthesized(&numbers.translate(product)?))]),
         }
     }

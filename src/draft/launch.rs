@@ -163,7 +163,9 @@ impl<'a> Drafter<'a, '_> {
             self.launch.doubts.insert("args", "the source passes a pointer into a buffer, and this passes its start");
         }
         let root = given.and_then(|(expr, scope)| scope.root(expr));
-        let name = plain_name(&root.as_ref().map_or(parameter, |root| root.variable).name);
+        // An array of pointers, as for swapping two grids, stands for several buffers.
+        let variable = root.as_ref().map(|root| root.variable).filter(|variable| variable.sizes.is_empty());
+        let name = plain_name(&variable.unwrap_or(parameter).name);
         if !self.shared.buffers.contains_key(&name) {
             let mut buffer =
                 Buffer::behind(&self.type_name(parameter), root.as_ref(), self.scope, &mut self.shared.numbers);

@@ -126,8 +126,9 @@ impl<'a> Definition<'a> {
             let (Expr::List(arguments), scope) = self.values.first()? else { return None };
             return Some(Allocation::Elements((arguments.first()?, *scope)));
         }
+        let own = Expr::Name(self.variable.name.clone());
         let is_this = |pointer: &Expr| match pointer.bare() {
-            Expr::Unary(_, target) => matches!(target.bare(), Expr::Name(name) if *name == self.variable.name),
+            Expr::Unary(_, target) => *target.bare() == own || *target.bare() == Expr::Element(Box::new(own.clone())),
             _ => false,
         };
         // A global pointer may be allocated anywhere.

@@ -149,6 +149,25 @@ fn a_function_pointer_launches_every_kernel_that_fits() {
 }
 
 #[test]
+fn an_array_of_pointers_is_several_buffers() {
+    let source = "
+        enum { SIDE = 8 };
+        struct Cell { float3 flow; };
+        __global__ void step(Cell* to, const Cell* from) { to[SIDE] = from[SIDE]; }
+        int main() {
+            Cell* grids[2]; int n = 64;
+            for (int i = 0; i < 2; i++) cudaMalloc(&grids[i], n * n * sizeof(Cell));
+            step<<<n, SIDE>>>(grids[1], grids[0]);
+        }";
+    let wanted = toml! {
+        values = { SIDE = 8 }
+        buffers = { to = { shape = ["n", "n"], role = "output" }, from = { fields = { flow_z = { type = "f32" } } } }
+        variant = [{ block = "SIDE", args = ["to", "from"] }]
+    };
+    assert_has(drafted(source), wanted);
+}
+
+#[test]
 fn kernels_and_structs_are_found_in_headers_that_include_each_other() {
     let header = "#include \"main.cu\"\ntypedef struct { float x; int id; } Body;\n\
         __global__ void step(Body* bodies) { bodies[0].x += 1; }";

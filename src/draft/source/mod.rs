@@ -38,7 +38,7 @@ pub struct Global {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GlobalKind {
-    /// A macro, or a variable of the host.
+    /// A macro, an enumerator, or a variable of the host.
     Plain,
     /// A macro under its own `#ifndef`, which the compiler's command line can set.
     Overridable,
@@ -92,8 +92,9 @@ impl Program {
                 self.globals
                     .push(global(variable, if is_guarded { GlobalKind::Overridable } else { GlobalKind::Plain }));
             }
-            "preproc_function_def" => {
-                self.globals.push(global(Variable { name, ..Variable::default() }, GlobalKind::Plain));
+            "preproc_function_def" | "enumerator" => {
+                let value = node.field("value").map(Expr::of);
+                self.globals.push(global(Variable { name, value, ..Variable::default() }, GlobalKind::Plain));
             }
             "declaration" => {
                 let on_device = node.has_keyword("__constant__") || node.has_keyword("__device__");
