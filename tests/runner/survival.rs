@@ -86,7 +86,7 @@ fn a_stopped_run_leaves_no_worker_and_resumes() {
     if !have(Tool::Nvrtc) {
         return;
     }
-    for name in ["KILL", "INT"] {
+    for name in ["KILL", "TERM"] {
         let folder = workload(&["plain", "waits"], "10, 20");
         folder.edit("w.toml", "name = 'waits'", "name = 'waits'\nwhere = 'n == 20'");
         let (mut supervisor, worker) = folder.hold("w.toml --out out");
