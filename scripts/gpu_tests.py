@@ -88,6 +88,10 @@ class Harness(Case):
         self.tool("nvcc")
         self.assertEqual(column(self.sweep("structs.toml"), "verdict"), ["ok"] * 3)
 
+    def test_a_kernel_may_synchronise_its_grid(self) -> None:
+        self.tool("nvcc")
+        self.assertEqual(column(self.sweep("grid_sync.toml"), "verdict"), ["ok"])
+
     def test_a_file_is_a_reference(self) -> None:
         self.assertEqual(column(self.sweep("reverse.toml", "--variant", "sound"), "verdict"), ["ok"])
         np.save(self.folder / "reversed.npy", np.arange(15000.0))
@@ -96,9 +100,9 @@ class Harness(Case):
     def test_a_right_answer_needs_no_inputs(self) -> None:
         self.assertEqual(column(self.sweep("zero.toml"), "verdict"), ["ok", "ok"])
 
-    def test_a_failed_reference_fails_the_run(self) -> None:
-        rows = self.sweep("zero.toml", "--set", "n=129", "--variant", "long_way", status=1)
-        self.assertEqual(column(rows, "verdict"), ["wrong"])
+    def test_a_launch_that_the_driver_refuses_is_a_failure(self) -> None:
+        rows = self.sweep("grid_sync.toml", "--set", "blocks=100000", status=1)
+        self.assertEqual(column(rows, "verdict"), ["launch_failed"])
 
     def test_a_killed_run_resumes(self) -> None:
         words = (CALIBRATION, "--set", "n=" + ",".join(map(str, range(1000, 1200))))

@@ -29,6 +29,7 @@ pub struct Bound {
     /// Mangled.
     pub entry: String,
     pub args: Vec<Packed>,
+    pub cooperative: bool,
     /// The module's variables that inputs are copied to, each with an index of the case's buffers.
     pub symbols: Vec<(String, usize)>,
 }
@@ -86,6 +87,7 @@ impl Compiler {
             let bound = Bound {
                 cubin: compiled.cubin.clone(),
                 entry: kernel.entry.clone(),
+                cooperative: kernel.cooperative,
                 args: signature::bind(launch, &kernel.parameters, case).map_err(Refusal::Arguments)?,
                 symbols: case.buffers.iter().enumerate().filter_map(symbol).collect(),
             };

@@ -28,6 +28,8 @@ pub struct Prepared {
     block: [u32; 3],
     shared: u32,
     args: Vec<Vec<u8>>,
+    /// Whether all of its blocks must be resident at once.
+    pub cooperative: bool,
 }
 
 fn c_string(bytes: &[u8]) -> Result<CString> {
@@ -124,7 +126,7 @@ impl Kernel {
             // SAFETY: the function's module is loaded.
             unsafe { result::function::set_function_attribute(self.function, allowance, shared as i32) }?;
         }
-        Ok(Prepared { kernel: self.clone(), grid, block, shared, args })
+        Ok(Prepared { kernel: self.clone(), grid, block, shared, args, cooperative: false })
     }
 
     /// Resident warps over the most that a multiprocessor holds.
@@ -146,9 +148,10 @@ impl Gpu {
     pub fn launch(&self, launch: &Prepared) -> Result {
         let mut args: Vec<*mut c_void> = launch.args.iter().map(|arg| arg.as_ptr().cast_mut().cast()).collect();
         let (grid, block) = (launch.grid.into(), launch.block.into());
+        let start = if launch.cooperative { result::launch_cooperative_kernel } else { result::launch_kernel };
         // SAFETY: `prepare` checked the arguments' sizes, and the driver only copies them. What the kernel does on the
         // card is at worst a fault, for which there is a worker process.
-        unsafe { result::launch_kernel(launch.kernel.function, grid, block, launch.shared, self.stream, &mut args) }?;
+        unsafe { start(launch.kernel.function, grid, block, launch.shared, self.stream, &mut args) }?;
         self.launched.set(self.launched.get() + 1);
         Ok(())
     }

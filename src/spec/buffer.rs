@@ -129,7 +129,9 @@ impl Buffer {
     /// The expressions that decide what it holds, as opposed to how it is laid out or checked.
     pub fn content(&self) -> Vec<&Expr> {
         let lists = [&self.shape, &self.args].into_iter().flatten().flat_map(|list| &list.0);
-        let generated = self.init_keys().map(|(_, expr)| expr).filter(|_| self.file.is_none());
+        // A file replaces `init`, but its labels are still counted.
+        let counts = |key: &str| self.file.is_none() || (key == "clusters" && self.init == Some(Init::Labels));
+        let generated = self.init_keys().filter(|(key, _)| counts(key)).map(|(_, expr)| expr);
         let members = self.fields.iter().flat_map(|fields| fields.values().flat_map(|field| field.content()));
         lists.chain(self.dtype.iter().flat_map(Template::exprs)).chain(generated).chain(members).collect()
     }

@@ -13,7 +13,7 @@ pub struct Experiment {
     pub name: At<String>,
     /// Of the workload file.
     pub folder: PathBuf,
-    /// The variants that get rows, in the order of the file.
+    /// The variants that get rows.
     pub listed: Vec<String>,
     pub workload: Workload,
 }

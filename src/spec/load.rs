@@ -159,8 +159,10 @@ impl Overrides {
             if !variants.contains(name) {
                 return Err(nowhere.unknown("variant", name, &variants));
             }
+            // One that the sweep leaves out everywhere is added wherever its workload has it.
             if !experiments.iter().any(|experiment| experiment.listed.contains(name)) {
-                return Err(nowhere.error(format!("this sweep's `variants` leave out `{name}`: add it there")));
+                let has_it = |one: &&mut Experiment| one.variant(&nowhere.at(name.clone())).is_ok();
+                experiments.iter_mut().filter(has_it).for_each(|one| one.listed.push(name.clone()));
             }
         }
         if !self.variants.is_empty() {

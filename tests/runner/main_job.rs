@@ -126,3 +126,16 @@ fn the_small_commands_answer() {
     folder.run("completions bash").ends(0).says("--save-outputs");
     assert!(folder.run("schema").ends(0).json()["$defs"]["Variant"]["properties"]["where"].is_object());
 }
+
+/// The file was written on the test device, and has every kind of record. It must never be changed.
+#[test]
+fn a_journal_of_format_1_opens_whole() {
+    let folder = Folder::with(&[("old/journal.jsonl", include_str!("format_1.jsonl"))]);
+    assert_eq!(
+        verdicts(&folder.points("old")),
+        ["plain=ok slow=ok wrong=wrong bad_address=out_of_bounds"; 2].join(" ")
+    );
+    folder.run("report old").ends(0);
+    let table = std::fs::read_to_string(folder.path("old/results.csv")).unwrap();
+    assert!(table.lines().nth(1).unwrap().ends_with(",9.5") && table.contains("Test A,gated_events,20.0"), "{table}");
+}

@@ -30,6 +30,8 @@ pub struct Kernel {
     /// With those of the functions that it calls, as are `instructions`.
     pub accesses: BTreeSet<Access>,
     pub instructions: Instructions,
+    /// Whether it synchronises its whole grid, which takes a launch of its own kind.
+    pub cooperative: bool,
 }
 
 /// The error is the index of a probe that did not name a kernel.
@@ -67,9 +69,12 @@ fn kernel(module: &Module, probe: usize, entry: &str) -> Option<Kernel> {
     bytes.resize(bytes.len().next_multiple_of(8), 0);
 
     let mut instructions = Instructions::default();
-    functions.iter().flat_map(|&one| &module.functions[one].body).for_each(|one| count(one, &mut instructions));
+    let body = || functions.iter().flat_map(|&one| &module.functions[one].body);
+    body().for_each(|one| count(one, &mut instructions));
+    // The driver leaves the address of the grid's barrier in this register.
+    let cooperative = body().any(|one| one.operands.ends_with("%envreg2"));
     let accesses = flow::accesses(module, &functions);
-    Some(Kernel { entry: entry.to_owned(), parameters: Parameter::all_in(&bytes), accesses, instructions })
+    Some(Kernel { entry: entry.to_owned(), parameters: Parameter::all_in(&bytes), accesses, instructions, cooperative })
 }
 
 fn count(instruction: &Instruction, counts: &mut Instructions) {

@@ -161,7 +161,9 @@ impl Bench<'_> {
         let mut launches = Vec::new();
         for (launch, bound, kernel) in itertools::izip!(&case.launches, &program.launches, &code.kernels) {
             let args = bound.args.iter().map(|arg| arg.with_addresses(&placed.addresses)).collect();
-            launches.push(kernel.prepare(launch.grid, launch.block, launch.shared, args)?);
+            let mut prepared = kernel.prepare(launch.grid, launch.block, launch.shared, args)?;
+            prepared.cooperative = bound.cooperative;
+            launches.push(prepared);
         }
         Ok(launches)
     }
