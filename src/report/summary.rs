@@ -64,7 +64,7 @@ fn standing(study: &Study) -> Vec<Block> {
     let standings = study.standings.iter().collect_vec();
     let contested = groups(&standings).filter(|group| group[0].is_ranked());
     let contested = contested.unique_by(|group| group[0].point.order).collect_vec();
-    let mut blocks = vec![Block::Heading(study.experiment.name.clone())];
+    let mut blocks = vec![Block::Heading(format!("{} {}", study.experiment.name, describe(&study.constants)))];
     if contested.is_empty() {
         blocks.push(Block::List(vec![opening::sentence(study)]));
     } else {
@@ -85,10 +85,14 @@ fn winners(study: &Study, contested: &[&[&Row]]) -> Grid {
     };
     let mut grid = Grid { total: contested.len(), ..Grid::default() };
     let axes = &study.experiment.axes;
-    for axis in &study.experiment.group_axes {
+    for axis in study.experiment.group_axes.iter().filter(|axis| !study.constants.contains_key(*axis)) {
         grid.push_results(axis, axes, winners().map(|row| row.value(axis)));
     }
-    let name = |row: &Row| format!("{} {}", row.point.variant, describe(&row.configuration()));
+    let name = |row: &Row| {
+        let mut tuned = row.configuration();
+        tuned.retain(|axis, _| !study.constants.contains_key(axis));
+        format!("{} {}", row.point.variant, describe(&tuned))
+    };
     grid.push_text("fastest", winners().map(name));
     for column in ["verdict", "median_us", "speedup", "speedup_over", "pct_of_limit"] {
         grid.push_results(column, axes, winners().map(|row| row.cell(column)));

@@ -50,6 +50,9 @@ fn what_the_run_lacks_ends_the_answer_and_is_named() {
         answer("First.\n\nThen {{ best('broken') | time }}.\n\nLast."),
         "First. ¶ The rest of the answer needs a time for `broken`, which this run does not have."
     );
+    assert!(
+        answer("{{ (rows('tuned', d=3) | first).at }}").starts_with("The answer needs a point of `tuned` at d = 3,")
+    );
     assert!(answer("{{ 2 * best().bank_conflicts }}").starts_with("The answer needs `bank_conflicts` for `tuned`"));
 }
 

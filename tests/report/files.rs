@@ -94,6 +94,18 @@ fn the_page_opens_with_the_winner_and_ends_with_the_method() {
 }
 
 #[test]
+fn the_headline_is_not_the_small_size_at_which_everything_runs_and_is_right() {
+    let mut journal = start("e", &["n", "data"], &[]);
+    for (n, cpu, racy) in [(10, Verdict::Ok, Verdict::Ok), (1000, Verdict::Skipped, Verdict::OutOfBounds)] {
+        for (variant, verdict) in [("cpu", cpu), ("racy", racy), ("a", Verdict::Ok)] {
+            give(add(&mut journal, variant, &[("n", int(n)), ("data", text("uniform"))], 5.0), verdict);
+        }
+    }
+    let page = Folder::reported(&journal).read("report.md");
+    assert!(page.contains("At n = 1000, `a` takes") && page.contains("Throughout, data = uniform."), "{page}");
+}
+
+#[test]
 fn a_tie_and_an_unchecked_winner_are_called_so() {
     let mut journal = start("e", &[], &[]);
     for (variant, time) in [("a", 100.0), ("b", 100.5)] {

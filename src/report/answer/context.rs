@@ -45,8 +45,8 @@ impl Found {
         let counts = point.code.as_ref().map(|code| code.instructions);
         Some(match name {
             "ranked" => self.row.is_ranked().into(),
-            "at" => human::axes(&self.row.group.axes).into(),
-            "config" => human::axes(&self.row.configuration()).into(),
+            "at" => self.row.group.in_words(&self.row.group.axes).into(),
+            "config" => self.row.group.in_words(&self.row.configuration()).into(),
             "detail" => point.detail.as_str().into(),
             "findings" => point.findings.iter().map(|finding| finding.kind.to_string()).collect(),
             "code" => if counts?.sass { "SASS" } else { "PTX" }.into(),

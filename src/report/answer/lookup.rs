@@ -47,12 +47,16 @@ impl Lookup {
         let wanted = |row: &&&Row| if variant.is_some() { row.summary.is_some() } else { row.is_ranked() };
         Ok(group.iter().find(wanted).map(|row| self.found(row)).unwrap_or_else(|| {
             let what = variant.map_or("a ranked point".to_owned(), |variant| format!("a time for `{variant}`"));
-            self.missing.note(if filter.is_empty() { what } else { format!("{what} at {}", human::axes(&filter)) })
+            self.lacks(what, &filter)
         }))
     }
 
     fn rows(&self, variant: Option<&str>, filter: &Kwargs) -> Result<Value, Error> {
-        let rows = self.keep(self.study.standings.iter(), variant, &self.filter(filter)?);
+        let filter = self.filter(filter)?;
+        let rows = self.keep(self.study.standings.iter(), variant, &filter);
+        if rows.is_empty() {
+            self.lacks(variant.map_or("a point".to_owned(), |variant| format!("a point of `{variant}`")), &filter);
+        }
         Ok(rows.into_iter().unique_by(|row| row.point.order).map(|row| self.found(row)).collect())
     }
 
@@ -60,6 +64,10 @@ impl Lookup {
         self.check_column(column)?;
         let rows = self.keep(self.study.standings.iter(), None, &self.filter(filter)?);
         Ok(distinct(&rows, column).iter().map(from_value).collect())
+    }
+
+    fn lacks(&self, what: String, filter: &Axes) -> Value {
+        self.missing.note(if filter.is_empty() { what } else { format!("{what} at {}", human::axes(filter)) })
     }
 
     fn keep<'r>(&self, rows: impl Iterator<Item = &'r Row>, variant: Option<&str>, filter: &Axes) -> Vec<&'r Row> {

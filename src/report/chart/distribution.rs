@@ -23,6 +23,7 @@ pub fn figure(mut view: View) -> Option<Figure> {
 
     // On one scale of time, the samples of variants that are far apart would each shrink to a dot.
     let is_relative = slowest > 1.5 * fastest;
+    let has_gpu = view.rows.iter().any(|row| !row.point.on_cpu);
     let mut all = Vec::new();
     let mut bulk = Vec::new();
     let mut strip = |series: Series| {
@@ -30,11 +31,17 @@ pub fn figure(mut view: View) -> Option<Figure> {
         let median = row.summary.map_or(1.0, |time| time.median);
         let place = |time: &f64| if is_relative { 100.0 * (time / median - 1.0) } else { *time };
         let sorted = samples(row).iter().map(place).sorted_by(f64::total_cmp).collect_vec();
-        let quantile = |share: f64| sorted[(share * (sorted.len() - 1) as f64).round() as usize];
+        let quantile = |share: f64| {
+            let place = share * (sorted.len() - 1) as f64;
+            sorted[place as usize] + place.fract() * (sorted[place.ceil() as usize] - sorted[place as usize])
+        };
         let quartiles = Span { value: place(&median), low: quantile(0.25), high: quantile(0.75) };
         let dots = sorted.len().min(MOST_DOTS);
-        let values = (0..dots).map(|dot| quantile(dot as f64 / (dots - 1).max(1) as f64)).collect();
-        bulk.extend([quantile(0.1), quantile(0.9), place(&(0.995 * median)), place(&(1.005 * median))]);
+        let values = (0..dots).map(|dot| sorted[dot * (sorted.len() - 1) / (dots - 1).max(1)]).collect();
+        bulk.extend([0.995, 1.005].map(|share| place(&(share * median))));
+        if !(has_gpu && row.point.on_cpu) {
+            bulk.extend([0.1, 0.9].map(quantile));
+        }
         let figures = vec![human::time(median), human::integer(sorted.len() as i64)];
         all.extend(sorted);
         let marks = vec![(series.look, Mark::Samples { values, quartiles })];
@@ -42,14 +49,14 @@ pub fn figure(mut view: View) -> Option<Figure> {
     };
     let panels = panels.into_iter().map(|panel| panel.map(&mut strip)).collect();
 
-    // One stray sample must not squeeze all the others together.
+    // One stray sample, or a noisy CPU, must not squeeze all the others together.
     let (low, high) = bulk.iter().copied().minmax_by(f64::total_cmp).into_option()?;
     let near = low - 2.0 * (high - low)..=high + 2.0 * (high - low);
     let (title, unit) =
         if is_relative { ("difference from the median", Unit::Change) } else { ("time", Unit::Microseconds) };
     let axis =
         Axis::around(title, unit, all.iter().copied().filter(|value| near.contains(value)).chain(bulk), f64::INFINITY);
-    view.notes.push(format!("A dot is a sample (or one of {MOST_DOTS} quantiles), and the box spans the quartiles."));
+    view.notes.push(format!("Dots are samples (at most {MOST_DOTS}, evenly chosen), and a box spans the quartiles."));
     match all.iter().filter(|value| !(axis.low..=axis.high).contains(*value)).count() {
         0 => {}
         strays => {

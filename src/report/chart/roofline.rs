@@ -17,11 +17,14 @@ pub fn figure(mut view: View) -> Option<Figure> {
     let sizes = view.study.experiment.group_axes.iter().map(String::as_str);
     view.show(&sizes.filter(|axis| !SETTINGS.contains(axis)).collect_vec())?;
 
-    // The roof is that of the unit that the work loads most.
+    // The roof is that of the unit that limits the most variants.
     let load = |amount: Option<f64>, rate: f64| amount.unwrap_or(0.0) / rate;
-    let work = first.point.work;
+    let is_special = |row: &&&Row| {
+        load(row.point.work.special, limits.gspecial_per_s) > load(row.point.work.flops, limits.gflop_per_s)
+    };
+    let variants = view.rows.iter().unique_by(|row| &row.point.variant).collect_vec();
     let (amount, peak, [per_byte, rate]): (fn(&Work) -> Option<f64>, _, _) =
-        if load(work.special, limits.gspecial_per_s) > load(work.flops, limits.gflop_per_s) {
+        if 2 * variants.iter().copied().filter(is_special).count() > variants.len() {
             (|work| work.special, limits.gspecial_per_s, ["special functions per byte", "billion special functions/s"])
         } else {
             (|work| work.flops, limits.gflop_per_s, ["FLOP per byte", "GFLOP/s"])
@@ -31,6 +34,8 @@ pub fn figure(mut view: View) -> Option<Figure> {
         let bytes = row.point.work.bytes.filter(|bytes| *bytes > 0.0)?;
         Some((amount / bytes, Span::exact(amount / row.summary?.median / 1e3)))
     };
+    let others = human::list(variants.iter().filter(|row| spot(row).is_none()).map(|row| row.point.variant.clone()));
+    view.notes.extend((!others.is_empty()).then(|| format!("Not drawn, for want of work in these units: {others}.")));
     let mut legend = Vec::new();
     let mut panels = view.panels(|view, rows| {
         let mut curves = Vec::new();

@@ -130,7 +130,7 @@ impl<'s> View<'s> {
             return self.series(rows);
         }
         self.shown.extend(self.study.tuning_axes());
-        self.split(rows, |row| human::axes(&row.configuration()))
+        self.split(rows, |row| row.group.in_words(&row.configuration()))
     }
 
     fn split(&mut self, rows: &[&'s Row], name: impl Fn(&Row) -> String) -> Vec<Series<'s>> {

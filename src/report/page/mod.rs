@@ -63,9 +63,12 @@ fn results(study: &Study) -> Vec<Block> {
     }
     let axes = &study.experiment.axes;
     let leading = study.experiment.group_axes.iter().map(String::as_str).chain(["variant"]).chain(study.tuning_axes());
+    let leading = leading.filter(|column| !study.constants.contains_key(*column));
     let first = ["median_us", "verdict", "rank", "speedup", "speedup_over", "ci_low_us", "ci_high_us", "samples"];
+    let has_rivals = timed.iter().any(|row| row.speedup().is_some_and(|speedup| speedup.value != 1.0));
     let is_shown = |column: &&str| match *column {
         "detail" | "device" | "timer" | "findings" | "speedup_low" | "speedup_high" => false,
+        "speedup" | "speedup_over" if !has_rivals => false,
         "speedup_over" => !timed.iter().filter_map(|row| row.cell(column)).all_equal(),
         _ => true,
     };
@@ -74,9 +77,12 @@ fn results(study: &Study) -> Vec<Block> {
     for column in leading.chain(measured).chain(["findings"]).unique() {
         grid.push_results(column, axes, timed.iter().map(|row: &&Row| row.cell(column)));
     }
-    if let Ok(baseline) = timed.iter().filter_map(|row| row.cell("speedup_over")).all_equal_value() {
-        blocks.push(Block::Paragraph(format!("Speed-ups are over `{baseline}` at its best in each group.")));
-    }
+    let constants = (!study.constants.is_empty()).then(|| format!("Throughout, {}.", human::axes(&study.constants)));
+    let baseline = timed.iter().filter_map(|row| row.cell("speedup_over")).all_equal_value().ok();
+    let baseline =
+        baseline.filter(|_| has_rivals).map(|name| format!("Speed-ups are over `{name}` at its best in each group."));
+    let preface = constants.into_iter().chain(baseline).join(" ");
+    blocks.extend((!preface.is_empty()).then_some(Block::Paragraph(preface)));
     blocks.push(Block::Table(grid));
     blocks
 }

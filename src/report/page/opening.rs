@@ -59,7 +59,7 @@ pub fn sentence(study: &Study) -> String {
         let verdicts = study.rows().map(|row| row.point.verdict).unique().map(|verdict| format!("`{verdict}`"));
         return format!("Nothing is ranked: every point is {}.", verdicts.sorted().join(" or "));
     };
-    let place = match human::axes(&winner.group.axes).as_str() {
+    let place = match winner.group.in_words(&winner.group.axes).as_str() {
         "" => String::new(),
         axes => format!("At {axes}, "),
     };

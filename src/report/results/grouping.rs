@@ -62,5 +62,5 @@ fn equal_keys(keys: &[Key]) -> PolarsResult<Vec<Vec<usize>>> {
 fn group(experiment: &Experiment, index: usize, founder: &Row) -> Group {
     let used = experiment.group_axes.iter().filter(|axis| founder.point.axes.contains_key(*axis));
     let axes = used.filter_map(|axis| Some((axis.clone(), founder.cell(axis)?))).collect();
-    Group { index, axes, card: founder.card.clone(), timer: gpu_timer(founder), baseline: None }
+    Group { index, axes, card: founder.card.clone(), timer: gpu_timer(founder), ..Group::default() }
 }

@@ -17,6 +17,7 @@ use super::Error;
 use super::files::Stems;
 use crate::journal::{Card, Experiment, Journal, Point};
 use crate::stats::{Summary, ranks};
+use crate::value::Axes;
 
 /// One experiment's results.
 #[derive(Debug)]
@@ -26,6 +27,8 @@ pub struct Study {
     pub stem: String,
     /// Group by group, best first. A point that belongs to several groups stands in each.
     pub standings: Vec<Row>,
+    /// The axes that have one value throughout.
+    pub constants: Arc<Axes>,
     /// Where each point first stands, in the order of the sweep.
     table_order: Vec<usize>,
 }
@@ -52,19 +55,24 @@ impl Study {
     fn rank(experiment: &Experiment, stem: String, rows: &[Row]) -> Result<Self, Error> {
         let mut standings = Vec::with_capacity(rows.len());
         let mut table_order = vec![None; rows.len()];
+        let only_value = |axis: &String| {
+            let value = rows.iter().filter_map(|row| row.point.axes.get(axis)).all_equal_value().ok()?;
+            Some((axis.clone(), value.clone()))
+        };
+        let constants = Arc::new(experiment.axes.iter().filter_map(only_value).collect::<Axes>());
         for (mut group, mut members) in grouping::split(experiment, rows)? {
             members.sort_by(|&a, &b| rows[a].compare_standing(&rows[b]).then(a.cmp(&b)));
             let ranked = members.iter().map(|&member| &rows[member]).filter(|row| row.is_ranked()).collect_vec();
             let ranks = ranks(&ranked.iter().filter_map(|row| row.summary).collect_vec());
             group.baseline = baseline(experiment, &ranked);
-            let group = Arc::new(group);
+            let group = Arc::new(Group { constants: constants.clone(), ..group });
             for (place, &member) in members.iter().enumerate() {
                 table_order[member].get_or_insert(standings.len());
                 standings.push(Row { group: group.clone(), rank: ranks.get(place).copied(), ..rows[member].clone() });
             }
         }
         let table_order = table_order.into_iter().flatten().collect();
-        Ok(Self { experiment: experiment.clone(), stem, standings, table_order })
+        Ok(Self { experiment: experiment.clone(), stem, standings, constants, table_order })
     }
 
     /// Each point once, in the order of the sweep.

@@ -24,6 +24,17 @@ pub struct Group {
     pub timer: Option<String>,
     /// The variant that speed-ups are over, at its best, if it is ranked here.
     pub baseline: Option<(String, Summary)>,
+    /// As `Study::constants`.
+    pub constants: Arc<Axes>,
+}
+
+impl Group {
+    /// Some axes, for a sentence. One that never varies is left out, unless it is a size.
+    pub fn in_words(&self, axes: &Axes) -> String {
+        let mut telling = axes.clone();
+        telling.retain(|axis, value| matches!(value, Value::Int(_)) || !self.constants.contains_key(axis));
+        human::axes(&telling)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -74,7 +85,7 @@ impl Row {
 
     /// `` `tiled` (block = 256) ``.
     pub fn label(&self) -> String {
-        match human::axes(&self.configuration()).as_str() {
+        match self.group.in_words(&self.configuration()).as_str() {
             "" => format!("`{}`", self.point.variant),
             configuration => format!("`{}` ({configuration})", self.point.variant),
         }

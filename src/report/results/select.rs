@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::Row;
 use crate::value::Value;
+use crate::verdict::Verdict;
 
 pub fn groups<'s, 'r>(standings: &'s [&'r Row]) -> impl DoubleEndedIterator<Item = &'s [&'r Row]> {
     standings.chunk_by(|a, b| a.group.index == b.group.index)
@@ -16,15 +17,18 @@ pub fn bests<'r>(group: &[&'r Row]) -> Vec<&'r Row> {
     group.iter().copied().unique_by(|row| &row.point.variant).collect()
 }
 
-/// The group that speaks for the rest: that with the most ranked variants, then the best timer, then the largest sizes.
+/// The group that speaks for the rest: that in which the most GPU variants ran, then the best timer, then the largest
+/// sizes. Counting CPU variants, or only ranked ones, would favour the sizes that are too small to tell anything.
 pub fn headline<'s, 'r>(standings: &'s [&'r Row]) -> &'s [&'r Row] {
     let merit = |rows: &&[&Row]| {
         let group = &rows[0].group;
-        let ranked = bests(rows).iter().filter(|row| row.is_ranked()).count();
-        let is_timed = rows[0].summary.is_some();
+        let on_cpu = rows.iter().all(|row| row.point.on_cpu || !row.is_ranked());
+        let ran = rows.iter().filter(|row| row.point.on_cpu == on_cpu && row.point.verdict != Verdict::Skipped);
+        let field =
+            (rows[0].is_ranked(), rows[0].summary.is_some(), !on_cpu, ran.unique_by(|row| &row.point.variant).count());
         let whole_numbers = group.axes.values().map(|value| if let Value::Int(size) = value { *size } else { 0 });
         let size = whole_numbers.fold(1_u128, |size, axis| size.saturating_mul(u128::from(axis.unsigned_abs()) + 1));
-        (ranked, is_timed, group.timer.as_deref() == Some("cupti"), size)
+        (field, group.timer.as_deref() == Some("cupti"), size)
     };
     // Reversed, because the last of equals is taken.
     groups(standings).rev().max_by_key(merit).unwrap_or_default()
