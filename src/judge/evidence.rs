@@ -57,13 +57,13 @@ impl Basis {
 }
 
 impl Evidence {
-    /// Takes in what a later run showed. The first run that has flaws tells them, after its `context`.
-    pub fn absorb(&mut self, later: Self, context: &str) {
-        if self.flaws.is_empty() && !later.flaws.is_empty() {
-            self.flaws.push(format!("{context}{}", later.flaws.join("; ")));
+    /// Takes in what another run showed. The first run that has flaws tells them, after its `context`.
+    pub fn absorb(&mut self, other: Self, context: &str) {
+        if self.flaws.is_empty() && !other.flaws.is_empty() {
+            self.flaws.push(format!("{context}{}", other.flaws.join("; ")));
         }
-        self.max_error = [self.max_error, later.max_error].into_iter().flatten().reduce(f64::max);
-        self.checksum = later.checksum;
+        self.max_error = [self.max_error, other.max_error].into_iter().flatten().reduce(f64::max);
+        self.checksum = if other.checksum == 0 { self.checksum } else { other.checksum };
     }
 }
 

@@ -98,3 +98,35 @@ pub fn point(facts: &Facts) -> Point {
 pub fn size(bytes: u64) -> String {
     indicatif::HumanBytes(bytes).to_string()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn effects(stores: bool, reads: bool) -> Effects {
+        let input = |listed: bool| Vec::from_iter(listed.then(|| "x".to_owned()));
+        Effects { stores, inputs_read: input(reads), inputs_ignored: input(!reads), ..Effects::default() }
+    }
+
+    #[test]
+    fn a_failure_comes_first_then_dead_code_then_wrong() {
+        let matched = Evidence { basis: Basis::Matched("it".to_owned()), ..Evidence::default() };
+        let flawed = Evidence { flaws: vec!["off".to_owned()], ..matched.clone() };
+        let failed =
+            |failure: fn(String) -> Failure| Evidence { failure: Some(failure(String::new())), ..flawed.clone() };
+        for (evidence, (stores, reads), expected) in [
+            (failed(Failure::Crash), (false, false), Verdict::Crashed),
+            (failed(Failure::OutOfBounds), (false, true), Verdict::OutOfBounds),
+            (failed(Failure::NoGpu), (false, true), Verdict::DeadCode),
+            (failed(Failure::NoGpu), (true, true), Verdict::Skipped),
+            (flawed.clone(), (true, false), Verdict::DeadCode),
+            (flawed.clone(), (true, true), Verdict::Wrong),
+            (matched.clone(), (false, true), Verdict::DeadCode),
+            (matched.clone(), (true, false), Verdict::Ok),
+            (Evidence::default(), (true, false), Verdict::DeadCode),
+            (Evidence::default(), (true, true), Verdict::Unchecked),
+        ] {
+            assert_eq!(verdict(&evidence, Some(&effects(stores, reads))).0, expected, "{evidence:?}");
+        }
+    }
+}

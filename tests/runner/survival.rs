@@ -206,3 +206,19 @@ fn an_old_driver_gets_a_message() {
         .says("CUDA 12.2, which is too old");
     Ran::from(folder.on("A", "w.toml").env("FAKE_DRIVER", "11040").output().unwrap()).ends(2).says("too old");
 }
+
+#[test]
+fn an_impossible_time_is_missing_work_unless_the_output_is_right() {
+    if !have(Tool::Nvrtc) {
+        return;
+    }
+    let folder = workload(&["plain", "wrong"], "10");
+    folder.edit("w.toml", "[buffers]", "work = { bytes = 1e15 }\n[buffers]");
+    folder.run_on("A", "w.toml --out out").ends(1);
+    let kinds = |point: &warpsweep::journal::Point| point.findings.iter().map(|finding| finding.kind).join(" ");
+    let common = "low_occupancy grid_too_small launch_bound cache_resident above_limit";
+    assert_eq!(
+        folder.points("out").iter().map(kinds).collect_vec(),
+        [common.to_owned(), format!("{common} work_missing")]
+    );
+}

@@ -127,7 +127,6 @@ impl Bench<'_> {
                 self.compare(&output, want, false, &mut seen)?;
                 confirmed = true;
             }
-            seen.checksum = evidence.checksum;
             evidence.absorb(seen, "against the oracle: ");
         }
         self.record(task, Evidence { basis: Basis::Itself { confirmed }, ..evidence });

@@ -42,6 +42,7 @@ impl<'a> Bench<'a> {
             if let Some(pass) = bench.batch.tasks[task].locate {
                 return bench.locate(task, &code, regions, pass);
             }
+            let mut runs = Vec::new();
             for pass in [Pass::Start, Pass::End] {
                 let placed = bench.place_in(task, regions, pass, case.seed)?;
                 let seconds = bench.run_guarded(task, &code, &placed, regions, pass, Step::Verify(pass))?;
@@ -60,10 +61,13 @@ impl<'a> Bench<'a> {
                         own.insert(field.name.clone(), bench.want(values, &buffer.shape)?);
                     }
                 }
-                let again = pass == Pass::End && evidence.max_error.is_some();
-                evidence.absorb(seen, if again { "on a second run, over other old output: " } else { "" });
+                runs.push(seen);
                 evidence.seconds = seconds;
             }
+            // The run over NaN speaks first: a large poison swallows what is added to it, and looks unwritten.
+            let in_one_only = !truth.wants.is_empty() && runs.iter().any(|run| run.flaws.is_empty());
+            let context = if in_one_only { "in one of two runs over different old output: " } else { "" };
+            runs.into_iter().rev().for_each(|run| evidence.absorb(run, context));
             Ok(())
         })?;
         let timed = case.launches.iter().zip(&code.kernels).filter(|(launch, _)| !launch.setup);
