@@ -18,9 +18,9 @@ fn default_rtol(dtype: DType) -> f64 {
 /// pass for small values, and one huge value does not excuse the rest.
 pub fn rule(buffer: &Buffer, dtypes: [DType; 2], log_magnitudes: [f64; 2], poison: Poison) -> Rule {
     let [sum, count] = log_magnitudes;
-    let is_float = dtypes[0].is_float();
-    // A tolerance for the workload's floats is not meant for its indices or counts.
-    let rtol = if is_float { buffer.rtol.unwrap_or(default_rtol(dtypes[0]).max(default_rtol(dtypes[1]))) } else { 0.0 };
+    let is_integer_member = buffer.fields.len() > 1 && !dtypes[0].is_float();
+    let default = if dtypes[0].is_float() { default_rtol(dtypes[0]).max(default_rtol(dtypes[1])) } else { 0.0 };
+    let rtol = buffer.rtol.filter(|_| !is_integer_member).unwrap_or(default);
     let typical = if count > 0.0 { (sum / count).exp2() } else { 0.0 };
     Rule { rtol, atol: buffer.atol.unwrap_or(rtol * typical), poison, partial: buffer.partial }
 }

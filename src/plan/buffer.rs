@@ -37,6 +37,8 @@ pub fn resolve(name: &str, variant: &Variant, workload: &Workload, scope: &Scope
         return Err(spec.place.error(format!("the size of `{name}`, {shape:?}, overflows 64 bits: make it smaller")));
     }
     let expected = spec.expected.as_ref().map(|file| fitting(file, fields[0].dtype, Content::Expected, &shape, files));
+    // The workload's `rtol` is for its floats, not for its indices or counts.
+    let shared_rtol = if fields.iter().any(|field| field.dtype.is_float()) { &workload.check.rtol } else { &None };
     let tolerance = |own, shared| Ok::<_, spec::Error>(scope.amount(own)?.or(scope.amount(shared)?));
     Ok(Buffer {
         name: name.to_owned(),
@@ -49,7 +51,7 @@ pub fn resolve(name: &str, variant: &Variant, workload: &Workload, scope: &Scope
         shared: workload.buffers.contains_key(name),
         partial: spec.partial.unwrap_or(false),
         expected: expected.transpose()?,
-        rtol: tolerance(&spec.rtol, &workload.check.rtol)?,
+        rtol: tolerance(&spec.rtol, shared_rtol)?,
         atol: tolerance(&spec.atol, &workload.check.atol)?,
         shape,
     })

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::{Arg, At, Buffers, Expr, Launch, Result, Variant, Workload, validate};
 
@@ -43,6 +44,11 @@ impl Experiment {
         let workload = &mut self.workload;
         for (name, setting) in workload.measure.swept() {
             workload.axes.extend(setting.clone().filter(|axis| axis.listed).map(|axis| (name.to_owned(), axis)));
+        }
+        if let Some(file) = workload.check.reference.take_if(|name| name.to_lowercase().ends_with(".npy")) {
+            let outputs = workload.buffers.values_mut().filter(|buffer| buffer.role().is_output());
+            let advice = "a file is the reference of one output: give each output its own `expected` file";
+            outputs.exactly_one().map_err(|_| file.place.error(advice))?.value.expected = Some(file.clone());
         }
         for variant in &mut workload.variants {
             gather_launches(variant)?;

@@ -80,7 +80,7 @@ impl Work {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
-    /// The variant whose outputs are right.
+    /// The variant whose outputs are right, or a .npy file of the only output.
     pub reference: Option<At<String>>,
     pub rtol: Option<Expr>,
     pub atol: Option<Expr>,

@@ -82,6 +82,11 @@ fn a_cpu_variant_is_judged_against_a_file() {
         .run_without_cuda("w.toml")
         .ends(1)
         .says("1 of 4 cells of `out` outside the tolerance, first at [1, 0]: found 3.0, expected 4.0");
+
+    let right = warpsweep::array::Array::from_slice(&[2, 2], &[0.0, 3.0, 3.0, 0.0]);
+    warpsweep::data::write_npy(&folder.path("right.npy"), &right).unwrap();
+    folder.edit("w.toml", ", expected = 'right.csv' }", " }\n[check]\nreference = 'right.npy'");
+    folder.run_without_cuda("w.toml").ends(0).says("1 ok");
 }
 
 #[test]
