@@ -43,7 +43,8 @@ __device__ void measure_extent(float* results, int survey, const float* points, 
     __shared__ float extents[32];
     float extent = 0;
 #pragma unroll 8
-    for (size_t index = (survey * 32 + threadIdx.y) * 32 + threadIdx.x; index < size_t(n) * D; index += SURVEYS * 1024) {
+    for (size_t index = (survey * 32 + threadIdx.y) * 32 + threadIdx.x; index < size_t(n) * D;
+         index += SURVEYS * 1024) {
         const float first = points[index % D], difference = fabsf(points[index] - (isfinite(first) ? first : 0));
         if (isfinite(difference)) extent = fmaxf(extent, difference);
     }
@@ -71,11 +72,12 @@ __device__ inline float scale_for(const float* extents) {
     return __int_as_float((2 * 127 + 12 - (__float_as_int(warp_max(extent)) >> 23)) << 23);
 }
 
-constexpr int ENCODE_WARPS = WARPS, PIVOTS_A_WARP = PIVOTS / ENCODE_WARPS;
+constexpr int ENCODE_WARPS = 8, PIVOTS_A_WARP = PIVOTS / ENCODE_WARPS;
 
 // Copies the group to `plain`, and finds the squared distance from the lane's point to each of the warp's pivots.
 template <int D>
-__device__ void measure_group(float (&squares)[PIVOTS_A_WARP], const Encoded<D>& encoded, const float* points, int point) {
+__device__ void measure_group(float (&squares)[PIVOTS_A_WARP], const Encoded<D>& encoded, const float* points,
+                              int point) {
     constexpr int WIDTH = Encoded<D>::WIDTH, CHUNK = WIDTH < 128 ? WIDTH : 128;
     __shared__ __align__(16) float own[GROUP][CHUNK + 4], pivots[PIVOTS][CHUNK];
     for (int base = 0; base < WIDTH; base += CHUNK) {
@@ -89,7 +91,8 @@ __device__ void measure_group(float (&squares)[PIVOTS_A_WARP], const Encoded<D>&
         __syncthreads();
         for (int index = threadIdx.y * 32 + threadIdx.x; index < GROUP * CHUNK; index += ENCODE_WARPS * 32) {
             const int row = index / CHUNK, axis = index % CHUNK;
-            if (base + axis < WIDTH) encoded.plain[(size_t(blockIdx.x) * GROUP + row) * WIDTH + base + axis] = own[row][axis];
+            if (base + axis < WIDTH)
+                encoded.plain[(size_t(blockIdx.x) * GROUP + row) * WIDTH + base + axis] = own[row][axis];
         }
         for (int start = 0; start < CHUNK; start += STEP) {
 #pragma unroll
@@ -120,8 +123,10 @@ __device__ void write_operands(const Encoded<D>& encoded, const int* pivot_of, f
         for (int which = 0; which < 2; ++which) {
             const int place = 2 * pair + which, axis = step * STEP + 4 * quarter;
             const float4 x = *reinterpret_cast<float4*>(encoded.plain + size_t(first + place) * WIDTH + axis);
-            const float4 pivot = pivot_of[place] < 0 ? x : *reinterpret_cast<float4*>(&encoded.frame->pivots[pivot_of[place]][axis]);
-            residuals[which] = {(x.x - pivot.x) * scale, (x.y - pivot.y) * scale, (x.z - pivot.z) * scale, (x.w - pivot.w) * scale};
+            const float4 pivot =
+                pivot_of[place] < 0 ? x : *reinterpret_cast<float4*>(&encoded.frame->pivots[pivot_of[place]][axis]);
+            residuals[which] = {(x.x - pivot.x) * scale, (x.y - pivot.y) * scale, (x.z - pivot.z) * scale,
+                                (x.w - pivot.w) * scale};
         }
         Split front[2], back[2];
         for (int which = 0; which < 2; ++which) {

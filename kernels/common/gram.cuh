@@ -5,7 +5,7 @@
 #include "repair.cuh"
 
 // Tensor cores truncate as they add, by more the larger the sum so far. So each step starts from zero and is added
-// by an ordinary, rounded addition. CHAINED saves that addition where there is one step, for twice the error.
+// by an ordinary, rounded addition. CHAINED saves that addition for a larger error, which suits one step only.
 template <int D, bool CHAINED = false>
 class Gram {
   public:
@@ -82,8 +82,7 @@ class Gram {
 
   private:
     static constexpr int STEPS = Points::STEPS;
-
-    static constexpr int UNROLLED = UNROLL;
+    static constexpr int UNROLLED = STEPS > 8 ? 2 : 1;  // two steps need the registers of two blocks a multiprocessor
 
     const Points& encoded;
     int top;
@@ -118,7 +117,8 @@ class Gram {
         } else {
             each_cell([&](int i, int j) { squares[i][j] = 0; });
 #pragma unroll 1
-            for (int quarter = 0; quarter < 4; ++quarter) look_up_offsets(squares, left, quarter / 2 * 4, quarter % 2 * 4);
+            for (int quarter = 0; quarter < 4; ++quarter)
+                look_up_offsets(squares, left, quarter / 2 * 4, quarter % 2 * 4);
         }
     }
 
@@ -134,12 +134,14 @@ class Gram {
             load_run(to_rows[index], encoded.offset(rows[index].pivot, column));
         }
         each_cell([&](int i, int j) {
-            if (i / 4 * 4 == first_i && j / 4 * 4 == first_j) squares[i][j] = to_columns[j % 4][i % 4] + to_rows[i % 4][j % 4];
+            if (i / 4 * 4 == first_i && j / 4 * 4 == first_j)
+                squares[i][j] = to_columns[j % 4][i % 4] + to_rows[i % 4][j % 4];
         });
     }
 
     // Three products of halves; low times low is below the rounding error. The order keeps the sum small for longest.
-    __device__ static void add_products(float (&upper)[8], float (&lower)[8], uint4 high, uint4 low, const uint4 (&columns)[4]) {
+    __device__ static void add_products(float (&upper)[8], float (&lower)[8], uint4 high, uint4 low,
+                                        const uint4 (&columns)[4]) {
 #pragma unroll
         for (int j = 0; j < 8; j += 2) {
             const uint4 column = columns[j / 2];
@@ -163,7 +165,8 @@ class Gram {
     __device__ bool may_be_near(const Cells& squares, const Columns& columns) const {
         int least[2] = {0x7f800000, 0x7f800000};
         each_cell([&](int i, int j) {
-            if (j % 2 == 0) least[i % 2] = min(least[i % 2], min(__float_as_int(squares[i][j]), __float_as_int(squares[i][j + 1])));
+            if (j % 2 == 0)
+                least[i % 2] = min(least[i % 2], min(__float_as_int(squares[i][j]), __float_as_int(squares[i][j + 1])));
         });
         return __int_as_float(min(least[0], least[1])) < note.limit + columns.note.limit;
     }

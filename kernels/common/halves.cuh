@@ -41,7 +41,8 @@ __device__ inline void multiply_add(float4& sums, uint4 rows, unsigned front, un
     multiply_add_8(sums, rows.x, rows.y, front);
     multiply_add_8(sums, rows.z, rows.w, back);
 #else
-    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, "
+        "%3};"
         : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w)
         : "r"(rows.x), "r"(rows.y), "r"(rows.z), "r"(rows.w), "r"(front), "r"(back));
 #endif

@@ -1,9 +1,10 @@
 // A patch is the 64 x 32 pairs that a warp measures at once. A lane holds 8 x 8 of them in registers: two runs of
-// four rows by two runs of four columns, so that each run is one 16-byte access. Blocks are 32 threads wide.
+// four rows by two runs of four columns, so that each run is one 16-byte access. A block is 32 x BLOCK_WARPS threads.
 #pragma once
 #include "math.cuh"
 
-constexpr int PATCH_ROWS = 64, PATCH_COLUMNS = 32;
+constexpr int PATCH_ROWS = 64, PATCH_COLUMNS = 32, BLOCK_WARPS = 4;
+constexpr int STRIDE = BLOCK_WARPS * PATCH_COLUMNS;  // between a warp's patches, where the warps take turns
 
 using Cells = float[8][8];
 
@@ -35,7 +36,9 @@ __device__ inline void load_run(float* target, const float* source) {
 // A read-only load that the compiler may not trade for registers held since earlier.
 __device__ inline uint4 load_afresh(const void* source) {
     uint4 value;
-    asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w) : "l"(source));
+    asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
+                 : "l"(source));
     return value;
 }
 

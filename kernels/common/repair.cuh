@@ -8,7 +8,8 @@ __device__ inline void load_notes(Note* notes, const Note* source) {
 #pragma unroll
     for (int index = 0; index < 4; index += 2) {
         const uint4 bits = load_afresh(source + index);
-        notes[index] = {int(bits.x), __uint_as_float(bits.y)}, notes[index + 1] = {int(bits.z), __uint_as_float(bits.w)};
+        notes[index] = {int(bits.x), __uint_as_float(bits.y)},
+        notes[index + 1] = {int(bits.z), __uint_as_float(bits.w)};
     }
 }
 
@@ -29,7 +30,8 @@ struct Repair {
 #pragma unroll 1
         for (unsigned asking; (asking = __ballot_sync(WHOLE_WARP, pending != 0)) != 0; pending &= pending - 1) {
             const int cell = __ffsll(pending) - 1, valid = max(cell, 0);
-            const float square = one_pair_a_lane(asking, top + row_of(valid / 8), left + column_of(valid % 8)) * scale * scale;
+            const float square =
+                one_pair_a_lane(asking, top + row_of(valid / 8), left + column_of(valid % 8)) * scale * scale;
             each_cell([&](int i, int j) { squares[i][j] = cell == 8 * i + j ? square : squares[i][j]; });
         }
     }
@@ -52,7 +54,8 @@ struct Repair {
         });
         if (left >= top && left < top + PATCH_ROWS) {
             each_cell([&](int i, int j) {
-                if (i % 4 == j % 4 && top + row_of(i) == left + column_of(j)) squares[i][j] = 0, near &= ~(1ull << (8 * i + j));
+                if (i % 4 == j % 4 && top + row_of(i) == left + column_of(j))
+                    squares[i][j] = 0, near &= ~(1ull << (8 * i + j));
             });
         }
         return near;
@@ -68,7 +71,8 @@ struct Repair {
             for (int team = 0; team < 4; ++team, asking &= asking - 1) {
                 if (team == lane / 8) client = max(__ffs(asking) - 1, 0);
             }
-            const float4 *x = point(__shfl_sync(WHOLE_WARP, row, client)), *y = point(__shfl_sync(WHOLE_WARP, column, client));
+            const float4 *x = point(__shfl_sync(WHOLE_WARP, row, client)),
+                         *y = point(__shfl_sync(WHOLE_WARP, column, client));
             float square = 0;
 #pragma unroll 4
             for (int first = 0; first < RUNS; first += 8) {

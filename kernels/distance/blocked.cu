@@ -25,7 +25,8 @@ __global__ void __launch_bounds__(256) blocked(float* __restrict__ distances, co
     float sums[4][4] = {};
     fetch(0);
     for (int base = 0; base < D; base += CHUNK) {
-        for (int load = 0; load < LOADS; ++load) tile[load * (256 / CHUNK) + thread / CHUNK][thread % CHUNK] = coming[load];
+        for (int load = 0; load < LOADS; ++load)
+            tile[load * (256 / CHUNK) + thread / CHUNK][thread % CHUNK] = coming[load];
         __syncthreads();
         if (base + CHUNK < D) fetch(base + CHUNK);
 #pragma unroll
@@ -33,7 +34,8 @@ __global__ void __launch_bounds__(256) blocked(float* __restrict__ distances, co
             if (base + first >= D) break;
             const auto run = [&](int slot) { return reinterpret_cast<const float4&>(tile[slot][first + 4 * team]); };
             for (int i = 0; i < 4; ++i) {
-                for (int j = 0; j < 4; ++j) sums[i][j] = add_squares(sums[i][j], run(row + 8 * i), run(SIDE + column + 8 * j));
+                for (int j = 0; j < 4; ++j)
+                    sums[i][j] = add_squares(sums[i][j], run(row + 8 * i), run(SIDE + column + 8 * j));
             }
         }
         __syncthreads();

@@ -13,8 +13,8 @@ struct alignas(16) Quad {
 template <class Points, int ROWS>
 __global__ void streaming(Value<Points>* __restrict__ distances, Points points) {
     constexpr int D = Points::dims;
-    const int n = points.n, top = blockIdx.y / APART * APART * ROWS + blockIdx.y % APART;
-    const int misalignment = (size_t(distances) / 4 + size_t(top) * n) % APART;
+    const int n = points.n, top = blockIdx.y / 4 * 4 * ROWS + blockIdx.y % 4;
+    const int misalignment = (size_t(distances) / 4 + size_t(top) * n) % 4;
     const int left = 4 * (blockIdx.x * blockDim.x + threadIdx.x) - misalignment;
     if (left >= n) return;
     points.assume_aligned();
@@ -27,11 +27,12 @@ __global__ void streaming(Value<Points>* __restrict__ distances, Points points) 
 
 #pragma unroll 4
     for (int step = 0; step < ROWS; ++step) {
-        const int row = top + APART * step;
+        const int row = top + 4 * step;
         float squares[4] = {};
         for (int axis = 0; axis < D; ++axis) {
             const float own = points.at(min(row, n - 1), axis);
-            for (int cell = 0; cell < 4; ++cell) squares[cell] += (own - columns[cell][axis]) * (own - columns[cell][axis]);
+            for (int cell = 0; cell < 4; ++cell)
+                squares[cell] += (own - columns[cell][axis]) * (own - columns[cell][axis]);
         }
         Quad<Value<Points>> quad;
         for (int cell = 0; cell < 4; ++cell) quad.cells[cell] = fast_sqrt(squares[cell]);

@@ -42,11 +42,12 @@ __device__ inline int count_labels(int* counts, int lowest, const int* labels, i
 
 // blockIdx.y names a window of labels, and blockIdx.x one of `slices`; the blocks beyond those clear `totals`.
 // Each cluster starts at a multiple of `granule`, which must be 1 if there are several windows.
-__global__ void __launch_bounds__(THREADS)
-    arrange(Arrangement sorted, const int* labels, int n, int k, int granule, int slices, uint4* totals, size_t total_bytes) {
+__global__ void __launch_bounds__(THREADS) arrange(Arrangement sorted, const int* labels, int n, int k, int granule,
+                                                   int slices, uint4* totals, size_t total_bytes) {
     if (blockIdx.x >= slices) {
         const size_t stride = size_t(gridDim.x - slices) * THREADS;
-        for (size_t index = (blockIdx.x - slices) * THREADS + threadIdx.x; index < total_bytes / 16 && blockIdx.y == 0; index += stride) {
+        for (size_t index = (blockIdx.x - slices) * THREADS + threadIdx.x; index < total_bytes / 16 && blockIdx.y == 0;
+             index += stride) {
             totals[index] = {};
         }
         return;
@@ -67,7 +68,8 @@ __global__ void __launch_bounds__(THREADS)
         if (cluster >= clusters) continue;
         next[cluster] += start;
         if (blockIdx.x == 0) sorted.clusters[lowest + cluster] = {start, size};
-        for (int gap = size + blockIdx.x; gap < round_up(size, granule); gap += slices) sorted.put(start + gap, PADDING, PADDING);
+        for (int gap = size + blockIdx.x; gap < round_up(size, granule); gap += slices)
+            sorted.put(start + gap, PADDING, PADDING);
     }
     __syncthreads();
 

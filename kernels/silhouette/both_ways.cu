@@ -20,12 +20,7 @@ struct Sums {
 
 __device__ inline Sums sum_roots(const Cells& squares) {
     Sums sums = {};
-    each_cell([&](int first, int second) {
-#if ORDER == 0
-        const int i = first, j = second;
-#elif ORDER == 1
-        const int i = second, j = first;
-#endif
+    each_cell([&](int j, int i) {
         const float distance = fast_sqrt(squares[i][j]);
         sums.rows[i] = j == 0 ? distance : sums.rows[i] + distance;
         sums.columns[j] = i == 0 ? distance : sums.columns[j] + distance;
@@ -37,10 +32,9 @@ __device__ inline Sums sum_roots(const Cells& squares) {
 template <class Engine>
 struct Walk {
     Engine engine;
-    double* totals;    // of the rows' cluster, at this lane's summed column
-    int top, height;   // the first row, and the points from there to its cluster's end
-    int left, stride;  // the next patch, and the distance to the one after
-    int end;
+    double* totals;   // of the rows' cluster, at this lane's summed column
+    int top, height;  // the first row, and the points from there to its cluster's end
+    int left, end;    // the next patch, and the column that the block stops at
     typename Engine::Columns columns;
     float row_sums[8];
 
@@ -56,57 +50,36 @@ struct Walk {
     }
 
   private:
-    __device__ int ahead() const { return min(left + stride, end - PATCH_COLUMNS); }
+    __device__ int ahead() const { return min(left + STRIDE, end - PATCH_COLUMNS); }
 
-    __device__ void keep(Sums& sums, bool columns_too) {
-        for (int i = 0; i < 8; ++i) row_sums[i] += sums.rows[i];
-        sum_columns(sums.columns);
-        if (columns_too) atomicAdd(totals + left, double(sums.columns[0]));
-        left += stride;
+    __device__ void add_to_columns(int first, float (&sums)[8]) const {
+        sum_columns(sums);
+        atomicAdd(totals + first, double(sums[0]));
     }
 
-    // Whole patches up to the one at `last`, for as long as the engine guesses right.
+    // Whole patches up to the one at `last`, for as long as the engine guesses right. The loop is one run of
+    // instructions, and a patch's column sums wait for the next, so that the roots hide the rest of the work.
     __device__ void run(int last) {
         typename Engine::Assumption assumed;
-        if (!engine.assume(assumed, columns)) return;
-#if DELAY
-        float waiting[8] = {};
-        int where = left;
-        bool all = true;
-        while (left <= last && all) {
-            sum_columns(waiting);
-            atomicAdd(totals + where, double(waiting[0]));
+        if (!engine.assume(assumed, columns) || left > last) return;
+        Sums sums = {};
+        int summed = left;
+        bool right = true;
+        while (left <= last && right) {
+            add_to_columns(summed, sums.columns);
             Cells squares;
-            const bool right = engine.guess(squares, columns, assumed);
+            const bool held = engine.guess(squares, columns, assumed);
             columns = engine.fetch(ahead());
-            Sums sums = sum_roots(squares);
-            all = __all_sync(WHOLE_WARP, right);
-            for (int i = 0; i < 8; ++i) waiting[i] = sums.columns[i];
-            for (int i = 0; i < 8; ++i) if (all) row_sums[i] += sums.rows[i];
-            where = left;
-            left += all ? stride : 0;
+            sums = sum_roots(squares), summed = left;
+            right = __all_sync(WHOLE_WARP, held);
+            for (int i = 0; i < 8; ++i) row_sums[i] = right ? row_sums[i] + sums.rows[i] : row_sums[i];
+            left += right ? STRIDE : 0;
         }
-        if (!all) {
+        if (right) {
+            add_to_columns(summed, sums.columns);
+        } else {
             columns = engine.fetch(left);
-            return;
         }
-        sum_columns(waiting);
-        atomicAdd(totals + where, double(waiting[0]));
-#else
-        bool all = true;
-        while (left <= last && all) {
-            Cells squares;
-            const bool right = engine.guess(squares, columns, assumed);
-            columns = engine.fetch(ahead());
-            Sums sums = sum_roots(squares);
-            all = __all_sync(WHOLE_WARP, right);
-            for (int i = 0; i < 8; ++i) row_sums[i] = all ? row_sums[i] + sums.rows[i] : row_sums[i];
-            sum_columns(sums.columns);
-            atomicAdd(totals + left, double(all ? sums.columns[0] : 0));
-            left += all ? stride : 0;
-        }
-        if (!all) columns = engine.fetch(left);
-#endif
     }
 
     // Any one patch. Returns whether a guess is worth trying on the next.
@@ -116,31 +89,33 @@ struct Walk {
         columns = engine.fetch(ahead());
         if (height < PATCH_ROWS || width < PATCH_COLUMNS) clear_padding(squares, height, width);
         Sums sums = sum_roots(squares);
+        for (int i = 0; i < 8; ++i) row_sums[i] += sums.rows[i];
         // A patch on the diagonal holds both orders of its pairs, and its rows count them.
-        keep(sums, left >= top + PATCH_ROWS);
+        if (left >= top + PATCH_ROWS) add_to_columns(left, sums.columns);
+        left += STRIDE;
         return !near;
     }
 };
 
 // `totals` is [cluster][place], in f64 because thousands of like terms would drift in f32.
-// A warp takes 64 rows (threadIdx.z) and every blockDim.y-th patch of `span` columns, from the diagonal on.
-template <class Engine, int THREADS, int BLOCKS>
-__global__ void __launch_bounds__(THREADS, BLOCKS)
+// A block takes 64 rows and `span` columns from the diagonal on, and its warps take turns along them.
+template <class Engine, int BLOCKS>
+__global__ void __launch_bounds__(32 * BLOCK_WARPS, BLOCKS)
     both_ways(double* totals, const __grid_constant__ typename Engine::Points points, Arrangement sorted, int span) {
-    const int top = uniform((blockIdx.x * blockDim.z + threadIdx.z) * PATCH_ROWS), stride = blockDim.y * PATCH_COLUMNS;
+    const int top = blockIdx.x * PATCH_ROWS;
     const int end = min((blockIdx.y + 1) * span, sorted.places);
     const int left = uniform(max(blockIdx.y * span, top) + threadIdx.y * PATCH_COLUMNS);
     if (left >= end) return;
     const int own = uniform(sorted.labels[top]);
     if (own == PADDING) return;
     const int height = uniform(sorted.clusters[own].end() - top);
-    Walk<Engine> walk = {Engine(points, top), totals + own * sorted.places + summed_column(), top, height, left, stride, end};
+    Walk<Engine> walk = {Engine(points, top), totals + own * sorted.places + summed_column(), top, height, left, end};
 
     while (walk.left < end) {
         walk.columns = walk.engine.fetch(walk.left);
         const int other = uniform(sorted.labels[walk.left]);
         if (other == PADDING) {
-            walk.left += stride;
+            walk.left += STRIDE;
             continue;
         }
         for (float& sum : walk.row_sums) sum = 0;
@@ -163,9 +138,11 @@ __global__ void score_totals(float* scores, const double* totals, Arrangement so
         int sizes[BATCH];
         for (int index = 0; index < BATCH; ++index) {
             const int cluster = min(first + index, k - 1);
-            batch[index] = totals[size_t(cluster) * sorted.places + place], sizes[index] = sorted.clusters[cluster].size;
+            batch[index] = totals[size_t(cluster) * sorted.places + place],
+            sizes[index] = sorted.clusters[cluster].size;
         }
-        for (int index = 0; index < BATCH; ++index) score.add_cluster(batch[index], sizes[index], min(first + index, k - 1) == own);
+        for (int index = 0; index < BATCH; ++index)
+            score.add_cluster(batch[index], sizes[index], min(first + index, k - 1) == own);
     }
     scores[sorted.order[place]] = score.value();
 }

@@ -27,7 +27,9 @@ class Direct {
     static constexpr bool GUESSES = true;
     struct Assumption {};
     __device__ bool assume(Assumption&, const Columns&) const { return true; }
-    __device__ bool guess(Cells& squares, const Columns& columns, Assumption) const { return !measure(squares, 0, columns); }
+    __device__ bool guess(Cells& squares, const Columns& columns, Assumption) const {
+        return !measure(squares, 0, columns);
+    }
 
     __device__ bool measure(Cells& squares, int, const Columns& columns) const {
         each_cell([&](int i, int j) {

@@ -21,15 +21,17 @@ __device__ inline int next_start(const Arrangement& sorted, int place, int n) {
 __device__ inline void sum_between(float (&sums)[8], const Cells& distances, int from, int to) {
     float weights[8];
     for (int j = 0; j < 8; ++j) weights[j] = column_of(j) >= from && column_of(j) < to;
-    each_cell([&](int i, int j) { sums[i] = j == 0 ? distances[i][j] * weights[j] : fmaf(distances[i][j], weights[j], sums[i]); });
+    each_cell([&](int i, int j) {
+        sums[i] = j == 0 ? distances[i][j] * weights[j] : fmaf(distances[i][j], weights[j], sums[i]);
+    });
     sum_rows(sums);
 }
 
-// A warp takes 64 rows (threadIdx.z), and the clusters that start within `span` columns (threadIdx.y).
-template <class Engine, int THREADS, int BLOCKS>
-__global__ void __launch_bounds__(THREADS, BLOCKS)
+// A block takes 64 rows, and each of its warps the clusters that start within `span` columns.
+template <class Engine, int BLOCKS>
+__global__ void __launch_bounds__(32 * BLOCK_WARPS, BLOCKS)
     one_way(Means* means, const __grid_constant__ typename Engine::Points points, Arrangement sorted, int n, int span) {
-    const int top = uniform((blockIdx.x * blockDim.z + threadIdx.z) * PATCH_ROWS), share = blockIdx.y * blockDim.y + threadIdx.y;
+    const int top = blockIdx.x * PATCH_ROWS, share = blockIdx.y * BLOCK_WARPS + threadIdx.y;
     const int end = uniform(next_start(sorted, (share + 1) * span, n));
     int start = uniform(next_start(sorted, share * span, n));
     if (top >= n || start >= end) return;
@@ -81,5 +83,6 @@ __global__ void score_means(float* scores, const Means* means, const int* order,
     const int place = blockIdx.x * blockDim.x + threadIdx.x;
     if (place >= n) return;
     const Means found = means[place];
-    scores[order[place]] = Score<float>{found.within, found.nearest == 0 ? -1 : __uint_as_float(~found.nearest)}.value();
+    scores[order[place]] =
+        Score<float>{found.within, found.nearest == 0 ? -1 : __uint_as_float(~found.nearest)}.value();
 }

@@ -4,7 +4,8 @@
 #include "problem.cuh"
 
 template <int D, int BLOCK>
-__global__ void __launch_bounds__(BLOCK, 1) sorted(float* scores, Problem<D> problem, const int* order, const int* starts) {
+__global__ void __launch_bounds__(BLOCK, 1)
+    sorted(float* scores, Problem<D> problem, const int* order, const int* starts) {
     constexpr int TILE = TILE_POINTS<D, BLOCK>;
     __shared__ Point<float, D> tile[TILE];
     const int point = blockIdx.x * BLOCK + threadIdx.x, clamped = min(point, problem.n - 1);
