@@ -71,6 +71,9 @@ struct Stored<'a> {
 impl Stored<'_> {
     fn numbers(&self, stored: DType, wanted: Wanted) -> Result<Loaded, Problem> {
         let mut array = Array::zeros(wanted.dtype, &wanted.fit(&self.shape)?);
+        if self.copy_floats(stored, &mut array) {
+            return Ok(Loaded { array, labels: None });
+        }
         let elements = array.bytes_mut().par_chunks_exact_mut(wanted.dtype.size()).enumerate();
         let first_fault = elements.find_map_first(|(cell, element)| {
             wanted.store(self.number(stored, cell), element).err().map(|fault| (cell, fault))
@@ -78,6 +81,22 @@ impl Stored<'_> {
         match first_fault {
             Some((cell, fault)) => Err(self.refuse(stored, cell, fault)),
             None => Ok(Loaded { array, labels: None }),
+        }
+    }
+
+    /// The usual file, which needs no look at each element's type. `false` for any other, and if a value is not finite.
+    fn copy_floats(&self, stored: DType, array: &mut Array) -> bool {
+        fn fill<const SIZE: usize>(values: &mut [f32], bytes: &[u8], read: impl Fn([u8; SIZE]) -> f32) -> bool {
+            values.iter_mut().zip(bytes.as_chunks().0).fold(true, |finite, (value, &bytes)| {
+                *value = read(bytes);
+                finite & value.is_finite()
+            })
+        }
+        match (stored, array.as_mut_slice()) {
+            _ if self.big_endian || self.header.order() != Order::C => false,
+            (DType::F32, Ok(values)) => fill(values, self.bytes, f32::from_le_bytes),
+            (DType::F64, Ok(values)) => fill(values, self.bytes, |bytes| f64::from_le_bytes(bytes) as f32),
+            _ => false,
         }
     }
 

@@ -29,6 +29,7 @@ fn order_endianness_and_type_make_no_difference() {
     let files = [
         doubles("(2, 3)", &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]),
         doubles("(1, 2, 3)", &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]),
+        npy("<f4", "False", "(2, 3)", [1f32, 2.0, 3.0, 4.0, 5.0, 6.0].into_iter().flat_map(f32::to_le_bytes)),
         npy(">f4", "False", "(2, 3)", [1f32, 2.0, 3.0, 4.0, 5.0, 6.0].into_iter().flat_map(f32::to_be_bytes)),
         npy(">i8", "True", "(2, 3)", [1, 4, 2, 5, 3, 6].into_iter().flat_map(i64::to_be_bytes)),
         npy("|u1", "True", "(2, 3)", [1, 4, 2, 5, 3, 6]),
