@@ -11,6 +11,8 @@ use crate::toolkit::{self, Tool};
 
 const KIND: sys::CUpti_ActivityKind = sys::CUpti_ActivityKind::CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
 const BUFFER_BYTES: usize = 256 << 10;
+/// A launch that the driver refuses may leave a stray record, so one miscount says little.
+const MOST_MISCOUNTS: u32 = 3;
 
 /// Each kernel's place in the order of launches, and its nanoseconds. CUPTI's callbacks have no other way out.
 static RECORDS: Mutex<Vec<(u32, Range<u64>)>> = Mutex::new(Vec::new());
@@ -18,6 +20,8 @@ static RECORDS: Mutex<Vec<(u32, Range<u64>)>> = Mutex::new(Vec::new());
 pub struct Cupti {
     /// While it records: the card's count of launches when the first that is not yet collected was made.
     recording_from: Option<usize>,
+    /// Collections in a row whose records did not match their launches.
+    miscounts: u32,
 }
 
 impl Cupti {
@@ -25,7 +29,7 @@ impl Cupti {
     pub fn new(gpu: &Gpu) -> Option<Self> {
         toolkit::load(Tool::Cupti.find()?).ok()?;
         activity::register_callbacks(Some(lend_buffer), Some(read_buffer)).ok()?;
-        let mut cupti = Self { recording_from: None };
+        let mut cupti = Self { recording_from: None, miscounts: 0 };
         cupti.record(gpu, true).map(|()| cupti)
     }
 
@@ -42,17 +46,20 @@ impl Cupti {
     }
 
     /// The microseconds from the first start to the last end in each range of launches, all of which have ended.
-    /// `None` unless there is exactly one whole record for each launch.
+    /// There are none unless each launch has exactly one whole record, and `None` if that keeps happening.
     pub fn collect(&mut self, gpu: &Gpu, spans: &[Range<usize>]) -> Option<Vec<f64>> {
         let first = self.recording_from.replace(gpu.launched.get())?;
         activity::flush_all(sys::CUpti_ActivityFlag::CUPTI_ACTIVITY_FLAG_FLUSH_FORCED as u32).ok()?;
         let mut records = std::mem::take(&mut *RECORDS.lock().ok()?);
-        records.sort_by_key(|record| record.0);
+        records.sort_by_key(|(launch, span)| (*launch, span.start));
         let duration = |span: &Range<usize>| {
             let (start, end) = (records[span.start - first].1.start, records[span.end - 1 - first].1.end);
             (0 < start && start < end).then(|| (end - start) as f64 / 1e3)
         };
-        (records.len() == gpu.launched.get() - first).then(|| spans.iter().map(duration).collect())?
+        let counted = records.len() == gpu.launched.get() - first;
+        let times: Option<Vec<f64>> = counted.then(|| spans.iter().map(duration).collect()).flatten();
+        self.miscounts = if times.is_some() { 0 } else { self.miscounts + 1 };
+        (self.miscounts < MOST_MISCOUNTS).then(|| times.unwrap_or_default())
     }
 }
 

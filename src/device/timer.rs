@@ -89,7 +89,7 @@ impl Stopwatch {
         }
     }
 
-    /// The samples in microseconds. There are none if CUPTI lost a record, and it is not used again.
+    /// The samples in microseconds. There are none if CUPTI lost a record.
     pub fn take(&self, gpu: &Gpu, harness: &Harness, pipeline: &Pipeline, burst: Burst) -> Result<Vec<f64>> {
         let timer = burst.timer.map(|timer| self.serving(timer));
         if let Some(timer) = timer {
