@@ -26,9 +26,9 @@ impl StoppingRule {
 }
 
 impl Summary {
-    /// Whether the interval is within this share of the median, or as narrow as the timer can show.
+    /// Whether the interval is within this share of the median, or within a tick each way, which no rank rests on.
     pub fn is_within(&self, precision: f64) -> bool {
-        self.spread() <= precision || self.high - self.low <= 1.1 * self.tick
+        self.spread() <= precision || self.high - self.low <= 2.1 * self.tick
     }
 }
 
