@@ -39,6 +39,29 @@ fn the_axes_that_vary_choose_the_charts() {
 }
 
 #[test]
+fn axes_that_advance_together_share_a_chart_that_names_both() {
+    let mut journal = start("zip", &["n", "d"], &[]);
+    for (n, d) in [(100, 7), (10, 30)] {
+        add(&mut journal, "plain", &[("n", int(n)), ("d", int(d))], 5.0);
+    }
+    let folder = Folder::reported(&journal);
+    assert_eq!(chart_names(&folder), "zip-distribution zip-time-by-n");
+    assert!(folder.read("charts/zip-time-by-n.svg").contains("In step with n, d is 30 and 7."));
+}
+
+#[test]
+fn a_chart_holds_the_other_axes_where_its_own_varies() {
+    let mut journal = start("cross", &["n", "data"], &[]);
+    for (n, data, variant) in iproduct!([10, 100], ["even", "tight"], ["plain", "tuned"]) {
+        if n == 10 || data == "even" {
+            add(&mut journal, variant, &[("n", int(n)), ("data", text(data))], 5.0);
+        }
+    }
+    let shown = texts(&Folder::reported(&journal).read("charts/cross-time-by-data.svg")).join("|");
+    assert!(shown.contains("n = 10 ·") && shown.contains("tight"), "{shown}");
+}
+
+#[test]
 fn a_ladder_has_each_variant_at_its_best_and_no_speedup_for_a_fault() {
     let shown = texts(&Folder::reported(&sweep()).read("charts/pairs-ladder.svg")).join("|");
     assert!(shown.contains("tuned|2,000×|800 µs|10%|tiled|block = 256|500×|3.20 ms|"), "{shown}");

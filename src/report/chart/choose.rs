@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::view::{SETTINGS, varying};
+use super::view::{SETTINGS, follows, varying};
 use crate::report::files::Stems;
 use crate::report::results::{Row, Study, bests, distinct, headline};
 use crate::spec::{Chart, ChartKind, Kept};
@@ -34,8 +34,11 @@ pub fn charts(study: &Study) -> Vec<(String, Chart)> {
         charts.push(("ladder".to_owned(), of_kind(ChartKind::Ladder)));
     }
     let is_alone = timed.iter().map(|row| &row.point.variant).all_equal();
-    for x in axes.iter().filter(|axis| !(has_timers && SETTINGS.contains(axis))).take(MOST_AXES) {
-        let series = axes.iter().find(|axis| is_alone && *axis != x && distinct(&timed, axis).len() <= MOST_LINES);
+    // An axis that advances with an earlier one is in that one's chart.
+    let is_free = |x: &&&str| !axes.iter().take_while(|axis| axis != x).any(|earlier| follows(&timed, x, earlier));
+    for x in axes.iter().filter(|axis| !(has_timers && SETTINGS.contains(axis))).filter(is_free).take(MOST_AXES) {
+        let crosses = |axis: &str| !follows(&timed, axis, x) && distinct(&timed, axis).len() <= MOST_LINES;
+        let series = axes.iter().find(|axis| is_alone && crosses(axis));
         let chart =
             Chart { x: Some((*x).to_owned()), series: series.map(|axis| (*axis).to_owned()), ..Chart::default() };
         charts.push((format!("time-by-{}", stems.claim(x)), chart));

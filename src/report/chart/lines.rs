@@ -25,6 +25,7 @@ pub fn figure(mut view: View) -> Option<Figure> {
         chart.x.as_deref().or_else(|| varying(view.study, &view.rows).into_iter().find(is_free)).unwrap_or("variant");
     let y = chart.y.as_deref().unwrap_or("median_us");
     view.show(&[x])?;
+    view.note_followers(x);
     let values = distinct(&view.rows, x);
     if values.is_empty() {
         return None;

@@ -7,7 +7,7 @@ use super::Palette;
 use crate::report::draw::look::Look;
 use crate::report::draw::{Body, Figure, Key, Panel, Span};
 use crate::report::human;
-use crate::report::results::{Group, Row, Study, distinct, headline};
+use crate::report::results::{Group, Row, Study, distinct, groups, headline};
 use crate::spec::Chart;
 use crate::stats::Summary;
 use crate::value::Value;
@@ -56,18 +56,42 @@ impl<'s> View<'s> {
         }
     }
 
-    /// Holds each group axis that is not shown at the headline group's value.
+    /// Holds each group axis that is not shown at the headline group's value. Where the sweep is not a full product,
+    /// that is the headline of the groups which have a neighbour to be drawn beside.
     pub fn show(&mut self, columns: &[&'s str]) -> Option<()> {
-        let group = &headline(&self.rows).first()?.group;
-        self.show_at(columns, group);
+        self.shown.extend(columns);
+        let (_, held) = self.hidden();
+        let slice = |row: &Row| held.iter().map(|axis| row.group.axes.get(*axis).map(Value::to_string)).collect_vec();
+        let sizes = groups(&self.rows).counts_by(|rows| slice(rows[0]));
+        let beside = groups(&self.rows).filter(|rows| sizes[&slice(rows[0])] > 1).flatten().copied().collect_vec();
+        let shows_a_group_axis = self.study.experiment.group_axes.iter().any(|axis| columns.contains(&axis.as_str()));
+        let group =
+            &headline(if shows_a_group_axis && !beside.is_empty() { &beside } else { &self.rows }).first()?.group;
+        self.show_at(&[], group);
         Some(())
+    }
+
+    /// The group axes that are not shown: those that advance with one that is, and the rest.
+    fn hidden(&self) -> (Vec<&'s String>, Vec<&'s String>) {
+        let hidden = self.study.experiment.group_axes.iter().filter(|axis| !self.shown.contains(&axis.as_str()));
+        hidden.partition(|axis| self.shown.iter().any(|shown| follows(&self.rows, axis, shown)))
+    }
+
+    /// Gives the values of each axis that advances with `x`, which the chart has no other place for.
+    pub fn note_followers(&mut self, x: &str) {
+        let is_follower = |axis: &&str| *axis != x && !self.facets.contains(axis) && follows(&self.rows, axis, x);
+        for axis in varying(self.study, &self.rows).into_iter().filter(is_follower).collect_vec() {
+            let pairs = self.rows.iter().filter_map(|row| Some((row.axis(x)?, row.axis(axis)?)));
+            let pairs: IndexMap<_, _> = pairs.map(|(leader, value)| (leader.to_string(), value)).collect();
+            let values = distinct(&self.rows, x).into_iter().filter_map(|leader| pairs.get(&leader.to_string()));
+            self.notes.push(format!("In step with {x}, {axis} is {}.", human::list(values.map(|v| human::value(v)))));
+            self.shown.push(axis);
+        }
     }
 
     pub fn show_at(&mut self, columns: &[&'s str], group: &Group) {
         self.shown.extend(columns);
-        let hidden = self.study.experiment.group_axes.iter().filter(|axis| !self.shown.contains(&axis.as_str()));
-        let (zipped, held): (Vec<_>, Vec<_>) =
-            hidden.partition(|axis| self.shown.iter().any(|shown| follows(&self.rows, axis, shown)));
+        let (zipped, held) = self.hidden();
         let fits = |own: &Group| {
             held.iter()
                 .all(|axis| own.axes.get(*axis).is_none_or(|own| group.axes.get(*axis).is_none_or(|held| held == own)))

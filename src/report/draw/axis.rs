@@ -165,7 +165,10 @@ impl Axis {
         let patterns = patterns.chain([1, 2, 3, 6, 12].map(|stride| (&[1.0][..], stride)));
         let is_wide = self.is_log && self.high > 4.0 * self.low;
         let logarithmic = patterns.filter(move |_| is_wide).map(in_decades).filter(|values| values.len() <= MOST);
-        let linear = (2..MOST).rev().map(|count| RangedCoordf64::from(self.low..self.high).key_points(count));
+        // plotters reaches zero by adding steps, and may just miss it.
+        let exact = |value: f64| if value.abs() < 1e-9 * (self.high - self.low) { 0.0 } else { value };
+        let evenly = move |count| RangedCoordf64::from(self.low..self.high).key_points(count).into_iter().map(exact);
+        let linear = (2..MOST).rev().map(move |count| evenly(count).collect());
         logarithmic.chain(linear)
     }
 }
@@ -185,6 +188,14 @@ mod tests {
         assert_eq!(labels(&wide, 150.0), "100 µs, 10 ms, 1 s");
         let narrow = Axis::around("", Unit::Microseconds, [1100.0, 2000.0], 3.0).down_to_zero();
         assert_eq!(labels(&narrow, 300.0), "0, 500 µs, 1 ms, 1.5 ms, 2 ms");
+    }
+
+    #[test]
+    fn zero_is_zero_on_any_axis_that_crosses_it() {
+        for reach in (1..300).map(|hundredths| f64::from(hundredths) / 100.0) {
+            let shown = labels(&Axis::around("", Unit::Change, [-reach, reach], 3.0), 600.0);
+            assert!(shown.contains(", 0%, "), "{shown}");
+        }
     }
 
     #[test]
