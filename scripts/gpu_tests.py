@@ -104,6 +104,14 @@ class Harness(Case):
         rows = self.sweep("grid_sync.toml", "--set", "blocks=100000", status=1)
         self.assertEqual(column(rows, "verdict"), ["launch_failed"])
 
+    def test_each_example_is_ok_as_init_drafts_it(self) -> None:
+        self.tool("nvcc")
+        for source in sorted(ROOT.glob("examples/*.cu")):
+            with self.subTest(source=source.name):
+                draft = self.folder / f"{source.stem}.toml"
+                subprocess.run([BINARY, "init", source, "--out", draft], check=True, capture_output=True)
+                self.assertEqual(set(column(self.sweep(draft), "verdict")), {"ok"})
+
     def test_a_killed_run_resumes(self) -> None:
         words = (CALIBRATION, "--set", "n=" + ",".join(map(str, range(1000, 1200))))
         process = subprocess.Popen(self.command(*words), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -121,6 +129,12 @@ class Tools(Case):
         rows = self.sweep("reverse.toml", "--sanitize", status=1)
         self.assertEqual(column(rows, "verdict"), ["ok", "out_of_bounds", "wrong"])
         self.assertIn("racecheck are clean", rows[0]["detail"])
+
+    def test_the_honest_kernels_pass_the_sanitizer(self) -> None:
+        self.tool("compute-sanitizer")
+        rows = self.sweep(ROOT / "experiments/awkward/sanitized.toml", "--sanitize")
+        unsure = [row["variant"] for row in rows if "racecheck are clean" not in row["detail"]]
+        self.assertEqual(set(unsure), {"cpu"})
 
     def test_a_plain_nsys_profile_shows_a_range_over_each_launch(self) -> None:
         nsys = (self.tool("nsys"), "profile", "--output=trace", "--export=sqlite", "--sample=none")
