@@ -27,7 +27,7 @@ fn embed(path: &Path, table: &mut String) {
         entries.sort();
         entries.iter().for_each(|entry| embed(entry, table));
     } else if path.extension().is_some_and(|extension| ["toml", "cu", "cuh"].iter().any(|known| extension == *known)) {
-        writeln!(table, "({path:?}, include_str!({:?})),", path.canonicalize().unwrap()).unwrap();
+        writeln!(table, r#"({path:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))),"#).unwrap();
     }
 }
 

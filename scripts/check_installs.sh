@@ -10,11 +10,16 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$work/target} XDG_CACHE_HOME=$work/c
 cd "$work"
 
 git clone --quiet "$repository" clone
+# Cargo would take another checkout's list of built-in files for this one's.
+forget() { cargo clean --quiet --release --package warpsweep --manifest-path clone/Cargo.toml; }
+forget
 cargo install --locked --git "file://$work/clone" --root from-git warpsweep
 cargo package --locked --no-verify --manifest-path clone/Cargo.toml
 mkdir package
 tar -xf "$CARGO_TARGET_DIR"/package/warpsweep-*.crate -C package --strip-components=1
+forget
 cargo install --locked --path package --root from-package
+forget
 # Whatever the binaries need must now be inside them.
 rm -rf clone package
 
