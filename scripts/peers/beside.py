@@ -16,6 +16,8 @@ import torch
 
 ROOT = Path(__file__).resolve().parents[2]
 Row = dict[str, str]
+# About 10 ms.
+GATE_CYCLES = 20_000_000
 
 
 @dataclass
@@ -31,6 +33,7 @@ class Peer:
 class Timing:
     peer: Peer
     median_us: float
+    kernels_us: float
     checksum: float
 
 
@@ -43,15 +46,22 @@ def tuned_rows(sweep: Path, out: Path | None) -> list[Row]:
             return [row for row in csv.DictReader(file) if row["variant"] == "tuned"]
 
 
-def kernel_time_us(job: Callable[[], Any]) -> float:
-    """The time that the job's kernels take from a cold cache. The gaps between them are left out."""
+def sample_us(job: Callable[[], Any]) -> tuple[float, float]:
+    """From a cold cache: the first kernel's start to the last one's end, and the same without the gaps.
+
+    As in warpsweep, the job is queued behind a gate, so the host leaves gaps only where the peer waits for the card.
+    """
     torch.zeros(2**26, device="cuda").sum()
     torch.cuda.synchronize()
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        torch.cuda._sleep(GATE_CYCLES)
         job()
         torch.cuda.synchronize()
     events = profile.profiler.kineto_results.events()
-    return sum(event.duration_ns() for event in events if event.device_type() == torch.autograd.DeviceType.CUDA) / 1e3
+    on_card = (event for event in events if event.device_type() == torch.autograd.DeviceType.CUDA)
+    spans = [(event.start_ns(), event.end_ns()) for event in on_card if "spin_kernel" not in event.name()]
+    starts, ends = zip(*spans, strict=True)
+    return (max(ends) - min(starts)) / 1e3, (sum(ends) - sum(starts)) / 1e3
 
 
 def time_team(team: list[Peer], ready: Any, card: Any) -> list[Timing]:
@@ -61,7 +71,7 @@ def time_team(team: list[Peer], ready: Any, card: Any) -> list[Timing]:
         for job in jobs:
             checksums.append(job().flatten()[: 2**20].abs().mean().item())
             torch.cuda.empty_cache()
-        kernel_time_us(lambda: None)
+        sample_us(lambda: torch.zeros(1, device="cuda"))
         torch.cuda.empty_cache()
     finally:
         ready.wait()
@@ -69,10 +79,11 @@ def time_team(team: list[Peer], ready: Any, card: Any) -> list[Timing]:
     timings = []
     with card:
         for peer, job, checksum in zip(team, jobs, checksums, strict=True):
-            samples = [kernel_time_us(job)]
-            while len(samples) < 5 and sum(samples) < 1e5:
-                samples.append(kernel_time_us(job))
-            timings.append(Timing(peer, statistics.median(samples), checksum))
+            samples = [sample_us(job)]
+            while len(samples) < 5 and sum(span for span, _ in samples) < 1e5:
+                samples.append(sample_us(job))
+            span, kernels = map(statistics.median, zip(*samples, strict=True))
+            timings.append(Timing(peer, span, kernels, checksum))
             torch.cuda.empty_cache()
     return timings
 
@@ -91,7 +102,7 @@ def time_peers(teams: list[list[Peer]]) -> list[Timing]:
 
 def print_table(rows: list[Row], columns: list[str], timings: list[Timing]) -> None:
     """A Markdown table of each row beside its peers, the best first."""
-    headings = [*columns, "`tuned`, ms", "of the limit", "over the best peer", "peers, ms"]
+    headings = [*columns, "`tuned`, ms", "of the limit", "over the best peer", "over its kernels alone", "peers, ms"]
     print("|", " | ".join(headings), "|")
     print("|---" * len(headings) + "|")
     for row in rows:
@@ -104,6 +115,7 @@ def print_table(rows: list[Row], columns: list[str], timings: list[Timing]) -> N
             f"{ours / 1e3:.4g}",
             f"{float(row['pct_of_limit']):.0f}%",
             f"{peers[0].median_us / ours:.1f}×",
+            f"{min(timing.kernels_us for timing in peers) / ours:.1f}×",
             "; ".join(f"{timing.peer.name} {timing.median_us / 1e3:.3g}" for timing in peers),
         ]
         print("|", " | ".join(cells), "|")
