@@ -144,18 +144,6 @@ impl Bench<'_> {
         Ok(())
     }
 
-    /// Leaves poison in the local and shared memory that a launch is about to get.
-    pub fn dirty(&self, kernel: &Kernel, dynamic_shared: u32, poison: Poison) -> Result {
-        let Rig { gpu, harness, .. } = self.rig();
-        if kernel.local_bytes()? > 0 {
-            harness.dirty_local(gpu, poison)?;
-        }
-        if kernel.static_shared_bytes()? > 0 || dynamic_shared > 0 {
-            harness.dirty_shared(gpu, poison)?;
-        }
-        Ok(())
-    }
-
     pub fn launches(&self, task: usize, code: &Code, placed: &Placed) -> Result<Vec<Prepared>> {
         let Task { case, program, .. } = &self.batch.tasks[task];
         let mut launches = Vec::new();

@@ -174,9 +174,15 @@ impl<'a> Bench<'a> {
         for (launch, kernel, prepared) in
             itertools::izip!(&case.launches, &code.kernels, self.launches(task, code, placed)?)
         {
-            self.dirty(kernel, launch.shared, pass.poison())?;
+            if kernel.local_bytes()? > 0 {
+                harness.dirty_local(gpu, pass.poison())?;
+            }
             gpu.finish()?;
             self.announce(task, step.clone(), &launch.kernel, case.measure.timeout_s);
+            // With no wait before the launch: an idle card turns to other processes, and shared memory is lost.
+            if kernel.static_shared_bytes()? > 0 || launch.shared > 0 {
+                harness.dirty_shared(gpu, pass.poison())?;
+            }
             marked(Phase::Verify, || marked(case.name(), || gpu.launch(&prepared)))?;
             let start = Instant::now();
             gpu.finish()?;
