@@ -9,7 +9,7 @@ pub fn number(value: f64) -> String {
     let size = value.abs();
     if size == 0.0 {
         "0".to_owned()
-    } else if !(1e-3..1e15).contains(&size) {
+    } else if !(1e-4..1e15).contains(&size) {
         format!("{value:.1e}")
     } else if size >= 99.95 {
         integer(value.round() as i64)

@@ -13,7 +13,7 @@ pub fn figure(mut view: View) -> Option<Figure> {
     view.show(&[])?;
     let has_limit = view.rows.iter().any(|row| row.cell("pct_of_limit").is_some());
     let mut baselines = Vec::new();
-    let mut values = vec![1.0];
+    let (mut values, mut least) = (vec![1.0], 1.0_f64);
     let panels = view.panels(|view, rows| {
         let contestants = view.contestants(rows);
         let Some((name, baseline)) = baseline(view, &contestants) else { return Vec::new() };
@@ -27,6 +27,7 @@ pub fn figure(mut view: View) -> Option<Figure> {
             });
             let speedup = speedup.filter(|speedup| speedup.value.is_finite());
             values.extend(speedup.into_iter().flat_map(Span::ends));
+            least = speedup.map_or(least, |speedup| least.min(speedup.value));
             let cell = |column| row.cell(column).map(|value| show(column, &value)).unwrap_or_default();
             let times = speedup.map(|speedup| human::times(speedup.value)).unwrap_or_default();
             Strip {
@@ -42,7 +43,8 @@ pub fn figure(mut view: View) -> Option<Figure> {
 
     let title = format!("speed-up over {}", human::list(baselines.into_iter().unique()));
     let axis = Axis::around(&title, Unit::Times, values, 20.0).down_to_zero();
-    let origin = Some(if axis.is_log { 1.0 } else { 0.0 });
+    // From the slowest and not from the baseline, so that a longer bar is always a faster variant.
+    let origin = Some(if axis.is_log { least } else { 0.0 });
     let headings =
         ["speed-up", "median"].into_iter().chain(has_limit.then_some("of limit")).map(String::from).collect();
     Some(view.figure("speed-up", Body::Strips(Strips { axis, origin, shaded: None, headings, panels }), Vec::new()))
