@@ -41,7 +41,10 @@ pub fn experiment(experiment: &Experiment, usage: &Usage, cases: &[Case], resolv
 
 fn checked_against(workload: &Workload) -> Option<String> {
     let reference = workload.check.reference.iter().map(|name| format!("the variant `{}`", name.value));
-    let oracle = workload.check.oracle.iter().map(|oracle| format!("the oracle `{}`", oracle.cpu.value));
+    let oracle = workload.check.oracle.iter().map(|oracle| {
+        let reach = if oracle.condition.is_some() { ", at the sizes that it takes" } else { "" };
+        format!("the oracle `{}`{reach}", oracle.cpu.value)
+    });
     let files =
         workload.buffers.values().filter_map(|buffer| Some(format!("the file `{}`", buffer.expected.as_deref()?)));
     let all = reference.chain(oracle).chain(files).join(" and ");
