@@ -143,3 +143,18 @@ fn check_foresees_what_no_card_allows() {
     folder.edit("rows.toml", ", role = \"output\"", "");
     folder.run("check rows.toml").ends(1).says("stores to the input `out`");
 }
+
+#[test]
+fn each_way_through_tuned_compiles_for_the_oldest_and_the_newest_card() {
+    if !have(Tool::Nvrtc) {
+        return;
+    }
+    for arch in ["sm_75", "sm_120"] {
+        let folder = Folder::with(&[]);
+        let mut command = folder.command(&format!("check --json --variant tuned --arch {arch}"));
+        let output = command.arg(repository().join("experiments/awkward/sanitized.toml")).output().unwrap();
+        let checked = crate::Ran::from(output).ends(0).json();
+        let points = checked["points"].as_array().unwrap();
+        assert!(points.len() > 10 && points.iter().all(|point| point["verdict"].is_null()), "{checked}");
+    }
+}
