@@ -60,15 +60,19 @@ impl<'s> View<'s> {
     /// that is the headline of the groups which have a neighbour to be drawn beside.
     pub fn show(&mut self, columns: &[&'s str]) -> Option<()> {
         self.shown.extend(columns);
+        let shows_a_group_axis = self.study.experiment.group_axes.iter().any(|axis| columns.contains(&axis.as_str()));
+        let beside = if shows_a_group_axis { self.with_neighbours() } else { Vec::new() };
+        let group = &headline(if beside.is_empty() { &self.rows } else { &beside }).first()?.group;
+        self.show_at(&[], group);
+        Some(())
+    }
+
+    /// The rows of each group that shares its held axes' values with another.
+    fn with_neighbours(&self) -> Vec<&'s Row> {
         let (_, held) = self.hidden();
         let slice = |row: &Row| held.iter().map(|axis| row.group.axes.get(*axis).map(Value::to_string)).collect_vec();
         let sizes = groups(&self.rows).counts_by(|rows| slice(rows[0]));
-        let beside = groups(&self.rows).filter(|rows| sizes[&slice(rows[0])] > 1).flatten().copied().collect_vec();
-        let shows_a_group_axis = self.study.experiment.group_axes.iter().any(|axis| columns.contains(&axis.as_str()));
-        let group =
-            &headline(if shows_a_group_axis && !beside.is_empty() { &beside } else { &self.rows }).first()?.group;
-        self.show_at(&[], group);
-        Some(())
+        groups(&self.rows).filter(|rows| sizes[&slice(rows[0])] > 1).flatten().copied().collect()
     }
 
     /// The group axes that are not shown: those that advance with one that is, and the rest.
