@@ -69,6 +69,19 @@ fn a_ladder_has_each_variant_at_its_best_and_no_speedup_for_a_fault() {
 }
 
 #[test]
+fn a_longer_bar_is_faster_even_below_the_baseline() {
+    let mut journal = start("slow", &[], &[]);
+    for (variant, median_us) in [("plain", 10.0), ("tuned", 5.0), ("cpu", 10_000.0)] {
+        add(&mut journal, variant, &[], median_us);
+    }
+    let svg = Folder::reported(&journal).read("charts/slow-ladder.svg");
+    assert!(svg.contains("speed-up over plain"));
+    let widths = found(r#"<rect [^>]*width="(\d+)" height="[23]\d""#, &svg);
+    let widths = widths.iter().map(|width| width.parse::<u32>().unwrap()).collect_vec();
+    assert!(matches!(widths[..], [tuned, plain, cpu] if tuned > plain && plain > cpu), "{widths:?}");
+}
+
+#[test]
 fn timers_stand_side_by_side_at_the_smallest_size() {
     let folder = Folder::reported(&timers());
     let shown = texts(&folder.read("charts/timing-timers.svg")).join("|");

@@ -10,6 +10,11 @@ fn first(folder: &Folder, status: i32) -> Value {
     folder.run("check rows.toml --json --set n=1000 --set d=2 --set block=64").ends(status).json()["points"][0].clone()
 }
 
+fn check_in_repository(arguments: &str) -> Value {
+    let mut command = Folder::with(&[]).command(&format!("check --json {arguments}"));
+    crate::Ran::from(command.current_dir(repository()).output().unwrap()).ends(0).json()
+}
+
 fn detail(folder: &Folder) -> String {
     first(folder, 1)["detail"].as_str().unwrap().to_owned()
 }
@@ -19,9 +24,7 @@ fn dead_code_is_found_from_the_code_and_only_there() {
     if !have(Tool::Nvrtc) {
         return;
     }
-    let mut command = Folder::with(&[]).command("check --json");
-    let output = command.current_dir(repository()).arg("experiments/faults.toml").output().unwrap();
-    let checked = crate::Ran::from(output).ends(0).json();
+    let checked = check_in_repository("experiments/faults.toml");
     let points = checked["points"].as_array().unwrap();
     let with = |test: fn(&Value) -> bool| {
         points.iter().filter(|point| test(point)).map(|point| point["variant"].as_str().unwrap()).join(" ")
@@ -150,10 +153,7 @@ fn each_way_through_tuned_compiles_for_the_oldest_and_the_newest_card() {
         return;
     }
     for arch in ["sm_75", "sm_120"] {
-        let folder = Folder::with(&[]);
-        let mut command = folder.command(&format!("check --json --variant tuned --arch {arch}"));
-        let output = command.arg(repository().join("experiments/awkward/sanitized.toml")).output().unwrap();
-        let checked = crate::Ran::from(output).ends(0).json();
+        let checked = check_in_repository(&format!("experiments/awkward/sanitized.toml --variant tuned --arch {arch}"));
         let points = checked["points"].as_array().unwrap();
         assert!(points.len() > 10 && points.iter().all(|point| point["verdict"].is_null()), "{checked}");
     }
