@@ -28,7 +28,7 @@ struct Corner {
     }
 };
 
-// Each warp's share of every square. The lane of `group` and `quarter` holds cells as tensor cores do.
+// Each warp's share of every square. A lane holds the 4 x 8 cells that tensor cores give it.
 struct Shares {
     float cells[SQUARE_WARPS][SIDE][SIDE + 1];
 
