@@ -2,9 +2,38 @@
 #include "encoded.cuh"
 #include "halves.cuh"
 
-// Spread evenly, with a jitter so that data in a repeating order is sampled fairly.
-__device__ inline size_t sampled_point(int pivot, int n) {
-    return ((pivot - 1) * size_t(n) + pivot * pivot * 2654435761u % n) / (PIVOTS - 1);
+__device__ inline float finite_or_zero(float value) { return isfinite(value) ? value : 0; }
+
+// Any first few are spread evenly, with a jitter so that data in a repeating order is sampled fairly.
+__device__ inline int sampled_point(unsigned candidate, int n) {
+    return ((__brev(candidate) >> 24) * size_t(n) + candidate * candidate * 2654435761u % n) / 256;
+}
+
+// Picks the points of a sample that lie farthest from all before them, which is one from each cluster before a
+// second from any. Eight coordinates are enough to tell: a poor choice costs time, and no accuracy.
+template <int D>
+__device__ void pick_points(int* picked, const float* points, int n) {
+    __shared__ float4 sketches[256][2];
+    __shared__ float gaps[256];
+    const int thread = threadIdx.y * 32 + threadIdx.x, own = thread / 4, quarter = thread % 4;
+    const int candidates = n < 6000 ? 128 : 256, point = sampled_point(own, n);
+    for (int axis = quarter; axis < 8; axis += 4) {
+        (&sketches[own][0].x)[axis] = finite_or_zero(points[size_t(point) * D + axis * D / 8]);
+    }
+    __syncthreads();
+    const float4 front = sketches[own][0], back = sketches[own][1];
+    float gap = own < candidates ? 3e38f : -1;
+    for (int other = quarter; other < own && own < candidates; other += 4) {
+        gap = fminf(gap, add_squares(add_squares(0, front, sketches[other][0]), back, sketches[other][1]));
+    }
+    gap = across_warp<4>(gap, [](float a, float b) { return fminf(a, b); });
+    if (quarter == 0) gaps[own] = gap;
+    __syncthreads();
+    int rank = 0;
+    for (int other = quarter; other < candidates; other += 4) rank += other < own ? gaps[other] >= gap : gaps[other] > gap;
+    rank = warp_sum<4>(rank);
+    if (quarter == 0 && rank < PIVOTS - 1) picked[rank] = point;
+    __syncthreads();
 }
 
 // Pivot 0 is the mean of the others, which are points. A cluster too small to get one has few pairs to recompute.
@@ -14,12 +43,14 @@ __device__ void measure_pivots(Frame<WIDTH>& frame, const float* points, int n) 
     constexpr int CHUNK = WIDTH < 256 ? WIDTH : 256;
     __shared__ float pivots[PIVOTS][CHUNK];
     const int a = threadIdx.y, b = blockIdx.x, thread = a * 32 + threadIdx.x;
+    __shared__ int picked[PIVOTS - 1];
+    pick_points<D>(picked, points, n);
     float gap = 0;
     for (int base = 0; base < WIDTH; base += CHUNK) {
 #pragma unroll
         for (int axis = threadIdx.x; axis < CHUNK; axis += 32) {
-            const float value = a > 0 && base + axis < D ? points[sampled_point(a, n) * D + base + axis] : 0;
-            pivots[a][axis] = isfinite(value) ? value : 0;
+            const bool is_read = a > 0 && base + axis < D;
+            pivots[a][axis] = finite_or_zero(is_read ? __ldg(points + size_t(picked[a - 1]) * D + base + axis) : 0);
         }
         __syncthreads();
         if (thread < CHUNK) {
@@ -45,7 +76,7 @@ __device__ void measure_extent(float* results, int survey, const float* points, 
 #pragma unroll 8
     for (size_t index = (survey * 32 + threadIdx.y) * 32 + threadIdx.x; index < size_t(n) * D;
          index += SURVEYS * 1024) {
-        const float first = points[index % D], difference = fabsf(points[index] - (isfinite(first) ? first : 0));
+        const float difference = fabsf(points[index] - finite_or_zero(points[index % D]));
         if (isfinite(difference)) extent = fmaxf(extent, difference);
     }
     extent = warp_max(extent);
@@ -72,37 +103,51 @@ __device__ inline float scale_for(const float* extents) {
     return __int_as_float((2 * 127 + 12 - (__float_as_int(warp_max(extent)) >> 23)) << 23);
 }
 
-constexpr int ENCODE_WARPS = 8, PIVOTS_A_WARP = PIVOTS / ENCODE_WARPS;
+// Eight warps share out the pivots. Long points have four such teams, which share out the steps.
+constexpr int PIVOTS_A_WARP = 4;
+template <int D>
+constexpr int TEAMS = D < 128 ? 1 : 4;
 
-// Copies the group to `plain`, and finds the squared distance from the lane's point to each of the warp's pivots.
+// Copies the group to `plain`, and finds the team's share of the squared distance from the lane's point to each of
+// the warp's pivots.
 template <int D>
 __device__ void measure_group(float (&squares)[PIVOTS_A_WARP], const Encoded<D>& encoded, const float* points,
                               int point) {
     constexpr int WIDTH = Encoded<D>::WIDTH, CHUNK = WIDTH < 128 ? WIDTH : 128;
+    constexpr int THREADS = 256 * TEAMS<D>, LOADS = GROUP * CHUNK / THREADS;
     __shared__ __align__(16) float own[GROUP][CHUNK + 4], pivots[PIVOTS][CHUNK];
+    const unsigned thread = threadIdx.y * 32 + threadIdx.x;
+    float2 coming[LOADS];
+    const auto fetch = [&](int base) {
+#pragma unroll
+        for (int load = 0; load < LOADS; ++load) {
+            const int row = (load * THREADS + thread) / CHUNK, axis = base + (load * THREADS + thread) % CHUNK;
+            const int source = max(__shfl_sync(WHOLE_WARP, point, row), 0);  // padding must stay within the extent
+            coming[load] = {axis < D ? __ldg(points + size_t(source) * D + axis) : 0,
+                            axis < WIDTH ? __ldg(&encoded.frame->pivots[row][axis]) : 0};
+        }
+    };
+
+    fetch(0);
+#pragma unroll 1
     for (int base = 0; base < WIDTH; base += CHUNK) {
 #pragma unroll
-        for (int first = 0; first < GROUP * CHUNK; first += ENCODE_WARPS * 32) {
-            const int index = first + threadIdx.y * 32 + threadIdx.x, row = index / CHUNK, axis = index % CHUNK;
-            const int source = max(__shfl_sync(WHOLE_WARP, point, row), 0);  // padding must stay within the extent
-            own[row][axis] = base + axis < D ? __ldg(points + size_t(source) * D + base + axis) : 0;
-            pivots[row][axis] = base + axis < WIDTH ? __ldg(&encoded.frame->pivots[row][base + axis]) : 0;
+        for (int load = 0; load < LOADS; ++load) {
+            const int row = (load * THREADS + thread) / CHUNK, axis = (load * THREADS + thread) % CHUNK;
+            own[row][axis] = coming[load].x, pivots[row][axis] = coming[load].y;
+            if (base + axis < WIDTH)
+                encoded.plain[(size_t(blockIdx.x) * GROUP + row) * WIDTH + base + axis] = coming[load].x;
         }
         __syncthreads();
-        for (int index = threadIdx.y * 32 + threadIdx.x; index < GROUP * CHUNK; index += ENCODE_WARPS * 32) {
-            const int row = index / CHUNK, axis = index % CHUNK;
-            if (base + axis < WIDTH)
-                encoded.plain[(size_t(blockIdx.x) * GROUP + row) * WIDTH + base + axis] = own[row][axis];
-        }
-        for (int start = 0; start < CHUNK; start += STEP) {
+        if (base + CHUNK < WIDTH) fetch(base + CHUNK);
+        for (int start = threadIdx.y / 8 * STEP; start < min(CHUNK, WIDTH - base); start += TEAMS<D> * STEP) {
 #pragma unroll
             for (int pivot = 0; pivot < PIVOTS_A_WARP; ++pivot) {
+                const float4 *x = reinterpret_cast<float4*>(&own[threadIdx.x][start]),
+                             *y = reinterpret_cast<float4*>(&pivots[threadIdx.y % 8 * PIVOTS_A_WARP + pivot][start]);
                 float part = 0;  // short sums round less
 #pragma unroll
-                for (int axis = start; axis < start + STEP; ++axis) {
-                    const float difference = own[threadIdx.x][axis] - pivots[threadIdx.y * PIVOTS_A_WARP + pivot][axis];
-                    part += difference * difference;
-                }
+                for (int run = 0; run < STEP / 4; ++run) part = add_squares(part, x[run], y[run]);
                 squares[pivot] += part;
             }
         }
@@ -117,7 +162,7 @@ __device__ void write_operands(const Encoded<D>& encoded, const int* pivot_of, f
     constexpr int WIDTH = Encoded<D>::WIDTH;
     const int first = blockIdx.x * GROUP, thread = threadIdx.y * 32 + threadIdx.x;
     const int quarter = thread % 4, pair = thread / 4 % 16;
-    for (int step = thread / 64; step < Encoded<D>::STEPS; step += ENCODE_WARPS / 2) {
+    for (int step = thread / 64; step < Encoded<D>::STEPS; step += 4 * TEAMS<D>) {
         const unsigned operands = encoded.operands(first, step);
         float4 residuals[2];
         for (int which = 0; which < 2; ++which) {
@@ -156,24 +201,30 @@ __device__ inline int choose_pivot(const float (&squares)[PIVOTS][GROUP], const 
     return pivot;
 }
 
-// A block of 32 x ENCODE_WARPS threads a group. `order` names each place's point (negative for padding). Without it
+// A block of 32 x 8 threads a team, for each group. `order` names each place's point (negative for padding). Without it
 // the points keep their order, and each 64 places start with the last `overlap` points of the 64 before.
 // A pair is recomputed when its square is under `nearness` times |r|^2 + |s|^2.
 template <int D>
-__global__ void __launch_bounds__(32 * ENCODE_WARPS)
+__global__ void __launch_bounds__(256 * TEAMS<D>)
     encode(Encoded<D> encoded, const float* points, int n, const int* order, int overlap, float nearness) {
     __shared__ float squares[PIVOTS][GROUP], sums[PIVOTS];
     __shared__ int pivot_of[GROUP];  // negative for padding
-    const int lane = threadIdx.x, place = blockIdx.x * GROUP + lane, first_pivot = threadIdx.y * PIVOTS_A_WARP;
+    const int lane = threadIdx.x, place = blockIdx.x * GROUP + lane, first_pivot = threadIdx.y % 8 * PIVOTS_A_WARP;
     const int in_order = place - place / 64 * overlap, point = order ? order[place] : in_order < n ? in_order : -1;
     const float scale = scale_for(encoded.frame->extents);
 
     float own[PIVOTS_A_WARP] = {};
     measure_group(own, encoded, points, point);
-    for (int index = 0; index < PIVOTS_A_WARP; ++index) {
-        const float sum = warp_sum(point < 0 ? 0 : own[index]);
-        squares[first_pivot + index][lane] = own[index];
-        if (lane == 0) sums[first_pivot + index] = sum;
+    for (int team = 0; team < TEAMS<D>; ++team) {
+        for (int index = 0; index < PIVOTS_A_WARP && threadIdx.y / 8 == team; ++index) {
+            float& square = squares[first_pivot + index][lane];
+            square = team == 0 ? own[index] : square + own[index];
+        }
+        __syncthreads();
+    }
+    for (int pivot = threadIdx.y; pivot < PIVOTS; pivot += 8 * TEAMS<D>) {
+        const float sum = warp_sum(point < 0 ? 0 : squares[pivot][lane]);
+        if (lane == 0) sums[pivot] = sum;
     }
     __syncthreads();
 
@@ -190,10 +241,12 @@ __global__ void __launch_bounds__(32 * ENCODE_WARPS)
     }
     __syncthreads();
 
-    for (int index = 0; index < PIVOTS_A_WARP; ++index) {
-        const float gap = encoded.frame->gaps[first_pivot + index][max(pivot_of[lane], 0)];
+#pragma unroll
+    for (int first = 0; first < PIVOTS; first += 8 * TEAMS<D>) {
+        const int pivot = first + threadIdx.y;
+        const float gap = __ldg(&encoded.frame->gaps[pivot][max(pivot_of[lane], 0)]);
         // Padding is near nothing.
-        *encoded.offset(first_pivot + index, place) = point < 0 ? 1e30f : (own[index] - gap / 2) * scale * scale;
+        *encoded.offset(pivot, place) = point < 0 ? 1e30f : (squares[pivot][lane] - gap / 2) * scale * scale;
     }
     write_operands(encoded, pivot_of, scale);
 }

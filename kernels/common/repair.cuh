@@ -61,7 +61,7 @@ struct Repair {
         return near;
     }
 
-    // Teams of eight lanes serve the lanes in `asking`, four at a time, so that loads take whole cache lines.
+    // Teams of eight lanes serve the lanes in `asking`, four at a time.
     __device__ float one_pair_a_lane(unsigned asking, int row, int column) const {
         const int lane = threadIdx.x, turn = __popc(asking & ((1u << lane) - 1));
         float result = 0;
@@ -73,14 +73,7 @@ struct Repair {
             }
             const float4 *x = point(__shfl_sync(WHOLE_WARP, row, client)),
                          *y = point(__shfl_sync(WHOLE_WARP, column, client));
-            float square = 0;
-#pragma unroll 4
-            for (int first = 0; first < RUNS; first += 8) {
-                const int run = first + lane % 8;
-                if (RUNS % 8 == 0 || run < RUNS) square = add_squares(square, __ldg(x + run), __ldg(y + run));
-            }
-            for (int bit = 1; bit < 8; bit *= 2) square += __shfl_xor_sync(WHOLE_WARP, square, bit);
-            square = __shfl_sync(WHOLE_WARP, square, turn % 4 * 8);
+            const float square = __shfl_sync(WHOLE_WARP, team_square<4 * RUNS>(&x->x, &y->x), turn % 4 * 8);
             if (turn >= served) result = square;
         }
         return result;

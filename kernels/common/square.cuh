@@ -1,88 +1,157 @@
-// The 32 x 32 distances that a block of four warps measures straight from the points. It suits few points, where
-// the preparation of encode.cu would take longer than the job. The warps share out the coordinates.
+// A square of distances that one block measures straight from the points. It suits few points or few coordinates,
+// where the preparation of encode.cu would not pay. A warp takes 32 x 32 pairs, and a share of the coordinates.
 #pragma once
 #include "math.cuh"
 
-constexpr int SIDE = 32, SQUARE_WARPS = 4;
+// Starts to copy COUNT floats to shared memory, or zeros if they are not `present`.
+template <int COUNT>
+__device__ void start_copy(float* target, const float* source, bool present) {
+#if __CUDA_ARCH__ >= 800 && !PORTABLE
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(unsigned(__cvta_generic_to_shared(target))),
+                 "l"(source), "n"(4 * COUNT), "r"(present ? 4 * COUNT : 0));
+#else
+    for (int index = 0; index < COUNT; ++index) target[index] = present ? __ldg(source + index) : 0;
+#endif
+}
 
-// Where a square lies. Its slots 0 to 31 are its rows, and 32 to 63 its columns.
-template <int D>
-struct Corner {
+__device__ inline void finish_copies() {
+#if __CUDA_ARCH__ >= 800 && !PORTABLE
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+    __syncthreads();
+}
+
+// The grid has a block for each square on or above the diagonal. Slots 0 to SIDE - 1 are its rows, and the rest its
+// columns. A run is four coordinates.
+template <int D, int SIDE_, int SHARES_, bool GRAM_>
+struct Square {
+    static constexpr bool GRAM = GRAM_;
+    static constexpr int DIMS = D, SIDE = SIDE_, SHARES = SHARES_;
+    static constexpr int ACROSS = SIDE / 32, WARPS = ACROSS * ACROSS * SHARES, THREADS = 32 * WARPS;
+    static constexpr int CELLS = SIDE * SIDE / THREADS;
+    static constexpr int CHUNK = D <= 16 ? 16 : D <= 32 || SIDE > 32 || SHARES < 4 ? 32 : 64, RUNS = CHUNK / 4;
+
+    // CHUNK coordinates of every slot.
+    struct Tile {
+        float4 runs[2 * SIDE * (RUNS + 1) + SIDE / 4];
+
+        __device__ static int start(int slot) { return slot * (RUNS + 1) + slot / 8; }
+
+        // A constant `further` costs no instruction. It is a multiple of 8, or stays within the slot's eight.
+        __device__ float4& at(int slot, int run, int further = 0) { return (runs + (start(slot) + run))[start(further)]; }
+    };
+
+    // What each share of the coordinates adds to each pair.
+    template <class Sum, int ROWS = SIDE>
+    struct Shares {
+        Sum cells[SHARES][ROWS][SIDE + 1];
+
+        __device__ void put(const Sum (&sums)[4][8]) {
+#pragma unroll
+            for (int cell = 0; cell < 32; ++cell)
+                cells[share()][row(cell / 8)][column(cell % 8)] = sums[cell / 8][cell % 8];
+            __syncthreads();
+        }
+
+        __device__ Sum sum(int i, int j) const {
+            Sum sum = cells[0][i][j];
+            for (int share = 1; share < SHARES; ++share) sum += cells[share][i][j];
+            return sum;
+        }
+    };
+
+    union Memory {
+        Tile tiles[D > CHUNK ? 2 : 1];
+        Shares<float> squares;
+        Shares<double, GRAM ? SIDE : 1> dots;
+    };
+
+    Memory& memory;
     const float* points;
     const int* order;  // each place's point; without it, they keep their order
     int n, top, left;
 
+    __device__ Square(Memory& memory, const float* points, const int* order, int n)
+        : memory(memory), points(points), order(order), n(n) {
+        // The root is close enough for a million blocks.
+        const int column = (int(fast_sqrt(8 * blockIdx.x + 5)) - 1) / 2;
+        top = (blockIdx.x - column * (column + 1) / 2) * SIDE, left = column * SIDE;
+    }
+
     __device__ int place(int slot) const { return slot < SIDE ? top + slot : left + slot - SIDE; }
 
-    // Places past the end repeat the last.
-    __device__ const float* point(int slot) const {
+    // Where a slot's point starts in `points`. Places past the end repeat the last.
+    __device__ unsigned start_of(int slot) const {
         const int kept = min(place(slot), n - 1);
-        return points + size_t(order ? __ldg(order + kept) : kept) * D;
+        return (order ? __ldg(order + kept) : kept) * D;
     }
 
-    // Four coordinates, with zeros past the last.
-    __device__ static float4 run(const float* point, int axis) {
-        if constexpr (D % 4 == 0) return axis < D ? __ldg(reinterpret_cast<const float4*>(point + axis)) : float4{};
-        const auto at = [&](int index) { return axis + index < D ? __ldg(point + axis + index) : 0; };
-        return {at(0), at(1), at(2), at(3)};
+    __device__ static int share() { return SHARES == 1 ? 0 : threadIdx.y / (ACROSS * ACROSS); }
+
+    // A lane sums 4 x 8 pairs, in an order that suits tensor cores and spares shared memory any bank conflict.
+    __device__ static int row(int i) {
+        return threadIdx.y / ACROSS % ACROSS * 32 + threadIdx.x / 8 + (threadIdx.x & 4) + 8 * i;
     }
-};
+    __device__ static int column(int j, int team = threadIdx.x % 4) { return threadIdx.y % ACROSS * 32 + 8 * team + j; }
 
-// Each warp's share of every square. A lane holds the 4 x 8 cells that tensor cores give it.
-struct Shares {
-    float cells[SQUARE_WARPS][SIDE][SIDE + 1];
-
-    __device__ static int row(int i) { return threadIdx.x / 4 + 8 * i; }
-    __device__ static int column(int j) { return threadIdx.x % 4 * 2 + j % 2 + j / 2 * 8; }
-
-    __device__ void put(const float (&sums)[4][8]) {
-#pragma unroll
-        for (int cell = 0; cell < 32; ++cell)
-            cells[threadIdx.y][row(cell / 8)][column(cell % 8)] = sums[cell / 8][cell % 8];
+    // The row and column of a thread's cells of the whole square, with a warp's lanes along a row.
+    __device__ static int2 nth(int cell) {
+        return make_int2(cell / ACROSS * WARPS + threadIdx.y, cell % ACROSS * 32 + threadIdx.x);
     }
 
-    __device__ float sum(int i, int j) const {
-        return (cells[0][i][j] + cells[1][i][j]) + (cells[2][i][j] + cells[3][i][j]);
+    template <class Visit>
+    __device__ static void each(Visit visit) {
+#pragma unroll
+        for (int cell = 0; cell < CELLS; ++cell) visit(nth(cell).x, nth(cell).y, cell);
     }
-};
 
-// Calls `visit(row, column)` for this thread's eight cells of the square.
-template <class Visit>
-__device__ void each_of_square(Visit visit) {
+    // Calls `visit(tile, run)` for this warp's share of the runs, STEP at a time, while the next tile comes.
+    template <int STEP, class Visit>
+    __device__ void each_run(Visit visit) const {
+        constexpr int LOADS = 2 * SIDE * RUNS / THREADS, UNIT = D % 4 == 0 ? 4 : D % 2 == 0 ? 2 : 1;
+        constexpr int APART = THREADS / RUNS;
+        static_assert(APART % 8 == 0, "too few warps for so many coordinates");
+        const int thread = threadIdx.y * 32 + threadIdx.x, slot = thread / RUNS, own = thread % RUNS * UNIT;
+        unsigned sources[LOADS];
 #pragma unroll
-    for (int line = 0; line < SIDE; line += SQUARE_WARPS) visit(line + threadIdx.y, threadIdx.x);
-}
-
-template <int D>
-__device__ void subtract_square(Shares& shares, const Corner<D>& corner) {
-    constexpr int CHUNK = D <= 16 ? 16 : 32, RUNS = CHUNK / 4, LOADS = 2 * SIDE * RUNS / (32 * SQUARE_WARPS);
-    __shared__ float4 tile[2 * SIDE][RUNS + 1];
-    const int thread = threadIdx.y * 32 + threadIdx.x, own = thread % RUNS;
-    const auto slot = [&](int load) { return (load * 32 * SQUARE_WARPS + thread) / RUNS; };
-    const float* sources[LOADS];
-    float4 coming[LOADS];
-    for (int load = 0; load < LOADS; ++load)
-        sources[load] = corner.point(slot(load)), coming[load] = corner.run(sources[load], 4 * own);
-
-    float sums[4][8] = {};
-    for (int base = 0; base < D; base += CHUNK) {
+        for (int load = 0; load < LOADS; ++load) sources[load] = start_of(slot + load * APART) + own;
+        const auto fetch = [&](int chunk) {
 #pragma unroll
-        for (int load = 0; load < LOADS; ++load)
-            tile[slot(load)][own] = coming[load], coming[load] = corner.run(sources[load], base + CHUNK + 4 * own);
-        __syncthreads();
-#pragma unroll
-        for (int first = 0; first < RUNS; first += SQUARE_WARPS) {
-            if (base + 4 * first >= D) break;
-            const int run = first + threadIdx.y;
-#pragma unroll
-            for (int cell = 0; cell < 32; ++cell) {
-                float& sum = sums[cell % 4][cell / 4];
-                sum = add_squares(sum, tile[Shares::row(cell % 4)][run], tile[SIDE + Shares::column(cell / 4)][run]);
+            for (int copy = 0; copy < LOADS * 4 / UNIT; ++copy) {
+                const int load = copy % LOADS, skipped = copy / LOADS * RUNS * UNIT;
+                start_copy<UNIT>(&memory.tiles[chunk % 2].at(slot, 0, load * APART).x + own + skipped,
+                                 points + (sources[load] + chunk * CHUNK) + skipped,
+                                 D % CHUNK == 0 || chunk * CHUNK + own + skipped < D);
             }
+        };
+
+        fetch(0);
+#pragma unroll 1
+        for (int chunk = 0; chunk * CHUNK < D; ++chunk) {
+            finish_copies();
+            if ((chunk + 1) * CHUNK < D) fetch(chunk + 1);
+            const int runs = min(RUNS, ceil_div(D, 4) - chunk * RUNS);
+#pragma unroll 1
+            for (int run = STEP * share(); run < runs; run += STEP * SHARES) visit(memory.tiles[chunk % 2], run);
         }
         __syncthreads();
     }
-    shares.put(sums);
-    __syncthreads();
-    each_of_square([&](int i, int j) { shares.cells[0][i][j] = shares.sum(i, j); });
-}
+
+    // Where the result is left.
+    __device__ float& cell(int i, int j) const { return memory.squares.cells[0][i][j]; }
+
+    __device__ void subtract() const {
+        float sums[4][8] = {};
+        each_run<1>([&](Tile& tile, int run) {
+#pragma unroll
+            for (int cell = 0; cell < 32; ++cell) {
+                float& sum = sums[cell % 4][cell / 4];
+                sum = add_squares(sum, tile.at(row(0), run, cell % 4 * 8), tile.at(SIDE + column(0), run, cell / 4));
+            }
+        });
+        memory.squares.put(sums);
+        if (SHARES == 1) return;
+        each([&](int i, int j, int) { cell(i, j) = memory.squares.sum(i, j); });
+        __syncthreads();
+    }
+};

@@ -1,114 +1,109 @@
-// A square on tensor cores: |r|^2 + |s|^2 - 2 r.s, with every point taken relative to the square's first.
-// Its operands are tf32, which has the range of f32 and so needs no scale that fits the whole cloud.
+// A square on Hopper's f64 tensor cores, which outrun subtraction in f32: |x|^2 + |y|^2 - 2 x.y. In f64 even tight
+// clusters do not cancel, so only near duplicates are recomputed.
 #pragma once
 #include "square.cuh"
 
-// Four coordinates as their nearest tf32 values, and what those leave over.
-struct WideSplit {
-    unsigned high[4], low[4];
-
-    __device__ void set(float4 point, float4 origin, float& norm) {
-        const float residuals[4] = {point.x - origin.x, point.y - origin.y, point.z - origin.z, point.w - origin.w};
-        for (int index = 0; index < 4; ++index) {
-            high[index] = (__float_as_uint(residuals[index]) + 0x1000) & 0xffffe000;
-            low[index] = __float_as_uint(residuals[index] - __uint_as_float(high[index]));
-        }
-        norm = add_squares(norm, point, origin);
-    }
-};
-
-// sums (16 x 8) += rows (16 x 16) times columns (16 x 8).
-__device__ inline void multiply_add_wide(float4& sums, const unsigned* upper, const unsigned* lower,
-                                         const unsigned* columns) {
-#if __CUDA_ARCH__ >= 800
-    for (int at = 0; at < 4; at += 2) {
-        asm("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-            "{%0, %1, %2, %3};"
-            : "+f"(sums.x), "+f"(sums.y), "+f"(sums.z), "+f"(sums.w)
-            : "r"(upper[at]), "r"(lower[at]), "r"(upper[at + 1]), "r"(lower[at + 1]), "r"(columns[at]),
-              "r"(columns[at + 1]));
-    }
+// sums (16 x 8) += rows (16 x 8) times columns (8 x 8). A lane has two rows, and two columns that are four apart.
+__device__ inline void multiply_add_f64(double* upper, double* lower, const double2* rows, double2 column) {
+#if __CUDA_ARCH__ == 900
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+        "{%0, %1, %2, %3};"
+        : "+d"(upper[0]), "+d"(upper[4]), "+d"(lower[0]), "+d"(lower[4])
+        : "d"(rows[0].x), "d"(rows[1].x), "d"(rows[0].y), "d"(rows[1].y), "d"(column.x), "d"(column.y));
 #endif
 }
 
-// Leaves the warp's shares of the dot products, and of each slot's norm.
-template <int D>
-__device__ void multiply_square(Shares& shares, float (&slot_norms)[2 * SIDE], const Corner<D>& corner) {
-    const float *origin = corner.point(0), *sources[8];
-    for (int index = 0; index < 8; ++index) sources[index] = corner.point(Shares::row(index));
-    float dots[4][8] = {}, norms[8] = {};
-#pragma unroll 1
-    for (int base = 16 * threadIdx.y; base < D; base += 16 * SQUARE_WARPS) {
-        const int axis = base + threadIdx.x % 4 * 4;
-        WideSplit parts[8];
+// Leaves the warp's shares of the dot products, and of its slots' norms.
+template <class Square>
+__device__ void multiply_square(const Square& square, double* slot_norms) {
+    // The eight points that this lane brings to the products: its rows, and a column for each two cells of a row.
+    const int rows = square.row(0), columns = Square::SIDE + square.column(threadIdx.x & 4, threadIdx.x / 8);
+    const auto further = [](int index) { return index < 4 ? 8 * index : index - 4; };
+    // Where two warps see a point, one takes its norm.
+    constexpr int NORMS = 8 / Square::ACROSS;
+    const bool skips_rows = Square::ACROSS > 1 && square.row(0) / 32 != square.column(0) / 32;
+
+    double dots[4][8] = {}, norms[NORMS] = {};
+    square.template each_run<2>([&](typename Square::Tile& tile, int run) {
+        double2 values[8];
 #pragma unroll
-        for (int index = 0; index < 8; ++index)
-            parts[index].set(corner.run(sources[index], axis), corner.run(origin, axis), norms[index]);
-#pragma unroll
-        for (int tile = 0; tile < 8; ++tile) {
-            const int i = tile / 4 * 2, j = tile % 4 * 2;
-            const WideSplit &upper = parts[i], &lower = parts[i + 1], &columns = parts[4 + j / 2];
-            float4 sums = {};  // tensor cores truncate, so long sums are kept outside them
-            multiply_add_wide(sums, upper.low, lower.low, columns.high);
-            multiply_add_wide(sums, upper.high, lower.high, columns.low);
-            multiply_add_wide(sums, upper.high, lower.high, columns.high);
-            dots[i][j] += sums.x, dots[i][j + 1] += sums.y, dots[i + 1][j] += sums.z, dots[i + 1][j + 1] += sums.w;
+        for (int index = 0; index < 8; ++index) {
+            const float* source = &tile.at(index < 4 ? rows : columns, run, further(index)).x + threadIdx.x % 4;
+            values[index] = {source[0], source[4]};
         }
-    }
-    shares.put(dots);
 #pragma unroll
-    for (int index = 0; index < 8; ++index) {
-        for (int bit = 1; bit < 4; bit *= 2) norms[index] += __shfl_xor_sync(WHOLE_WARP, norms[index], bit);
-        if (threadIdx.x % 4 == 0) slot_norms[Shares::row(index)] = norms[index];
+        for (int index = 0; index < NORMS; ++index) {
+            const double2 value = skips_rows ? values[index | 4] : values[index];
+            norms[index] = fma(value.y, value.y, fma(value.x, value.x, norms[index]));
+        }
+#pragma unroll
+        for (int product = 0; product < 8; ++product) {
+            const int i = product % 2 * 2, j = product / 2;
+            multiply_add_f64(&dots[i][j], &dots[i + 1][j], values + i, values[4 + j]);
+        }
+    });
+#pragma unroll
+    for (int index = 0; index < NORMS; ++index) {
+        const double norm = warp_sum<4>(norms[index]);
+        const int slot = skips_rows || index >= 4 ? columns + further(index | 4) : rows + further(index);
+        if (threadIdx.x % 4 == 0) slot_norms[slot] = norm;
     }
+    square.memory.dots.put(dots);
 }
 
-// Recomputes the pairs whose square is under `nearness` times |r|^2 + |s|^2. Returns false if they are too many.
-template <int D>
-__device__ bool gram_square(Shares& shares, const Corner<D>& corner, float nearness) {
-    constexpr int MOST_PAIRS = 512;
-    __shared__ float norms[SQUARE_WARPS][2 * SIDE];
-    __shared__ int near[MOST_PAIRS], count;
+// Returns false if the near duplicates are so many that subtracting every pair is quicker.
+template <class Square>
+__device__ bool gram_square(const Square& square) {
+    constexpr int SIDE = Square::SIDE, MOST_PAIRS = SIDE * SIDE / 4;
+    // Products are exact, and each coordinate's additions lose at most 1.4e-16 of the two norms: so a square above
+    // this share of them has a root within 7e-6.
+    constexpr double NEARNESS = 1e-11 * Square::DIMS;
+    __shared__ double norms[Square::SHARES][2 * SIDE];
+    __shared__ short near[MOST_PAIRS];
+    __shared__ int count;
     if (threadIdx.x == 0 && threadIdx.y == 0) count = 0;
-    multiply_square(shares, norms[threadIdx.y], corner);
-    __syncthreads();
+    multiply_square(square, norms[square.share()]);
 
-    const auto norm = [&](int slot) { return (norms[0][slot] + norms[1][slot]) + (norms[2][slot] + norms[3][slot]); };
-    each_of_square([&](int i, int j) {
-        const int row = corner.place(i), column = corner.place(SIDE + j);
-        const bool is_pair = row != column && max(row, column) < corner.n;
-        const float both = norm(i) + norm(SIDE + j), square = both - 2 * shares.sum(i, j);
-        shares.cells[0][i][j] = is_pair ? square : 0;
-        if (!is_pair || square >= nearness * both) return;
-        if (const int at = atomicAdd(&count, 1); at < MOST_PAIRS) near[at] = i * SIDE + j;
+    const auto norm = [&](int slot) {
+        double sum = norms[0][slot];
+        for (int share = 1; share < Square::SHARES; ++share) sum += norms[share][slot];
+        return sum;
+    };
+    float squares[Square::CELLS];
+    unsigned doubtful = 0;
+    square.each([&](int i, int j, int turn) {
+        const double both = norm(i) + norm(SIDE + j), squared = both - 2 * square.memory.dots.sum(i, j);
+        squares[turn] = squared, doubtful |= unsigned(!(squared >= NEARNESS * both)) << turn;
     });
+    __syncthreads();
+    square.each([&](int i, int j, int turn) { square.cell(i, j) = squares[turn]; });
+    for (; doubtful != 0; doubtful &= doubtful - 1) {
+        const int2 cell = square.nth(__ffs(doubtful) - 1);
+        const int row = square.top + cell.x, column = square.left + cell.y;
+        square.cell(cell.x, cell.y) = 0;
+        if (row == column || max(row, column) >= square.n) continue;
+        if (const int at = atomicAdd(&count, 1); at < MOST_PAIRS) near[at] = cell.x * SIDE + cell.y;
+    }
     __syncthreads();
     if (count > MOST_PAIRS) return false;
 
-    // Eight lanes a pair, so that loads take whole cache lines.
-    for (int first = 4 * threadIdx.y; first < count; first += 4 * SQUARE_WARPS) {
+    for (int first = 4 * threadIdx.y; first < count; first += 4 * Square::WARPS) {
         const int at = first + threadIdx.x / 8, cell = near[min(at, count - 1)];
-        const float *x = corner.point(cell / SIDE), *y = corner.point(SIDE + cell % SIDE);
-        float square = 0;
-#pragma unroll 8
-        for (int base = 0; base < D; base += 32) {
-            const int axis = base + threadIdx.x % 8 * 4;
-            square = add_squares(square, corner.run(x, axis), corner.run(y, axis));
-        }
-        for (int bit = 1; bit < 8; bit *= 2) square += __shfl_xor_sync(WHOLE_WARP, square, bit);
-        if (at < count && threadIdx.x % 8 == 0) shares.cells[0][cell / SIDE][cell % SIDE] = square;
+        const float squared = team_square<Square::DIMS>(square.points + square.start_of(cell / SIDE),
+                                                        square.points + square.start_of(SIDE + cell % SIDE));
+        if (at < count && threadIdx.x % 8 == 0) square.cell(cell / SIDE, cell % SIDE) = squared;
     }
+    __syncthreads();
     return true;
 }
 
-// The squared distances, in shared memory. With few coordinates, or with no tf32 on the card, it only subtracts.
-template <int D>
-__device__ const auto& measure_square(const Corner<D>& corner, float nearness) {
-    __shared__ Shares shares;
-#if __CUDA_ARCH__ >= 800 && !PORTABLE
-    if (D < 160 || !gram_square(shares, corner, nearness))
+// Leaves the squared distances in the square's cells. Other cards than Hopper subtract, since most are slow in f64.
+template <class Square>
+__device__ void measure_square(const Square& square) {
+#if __CUDA_ARCH__ == 900 && !PORTABLE
+    if constexpr (Square::GRAM) {
+        if (gram_square(square)) return;
+    }
 #endif
-        subtract_square(shares, corner);
-    __syncthreads();
-    return shares.cells[0];
+    square.subtract();
 }

@@ -1,6 +1,6 @@
-// `tuned` for few coordinates, where only the stores matter. The matrix is written as one flat array in aligned
-// 16-byte pieces, whatever n is: a thread keeps four columns' points in registers and visits every fourth row,
-// since those rows share an alignment.
+// `tuned` for few coordinates, where only the stores matter. The matrix is written as one flat array in whole 32-byte
+// sectors, whatever n is: a thread keeps four columns' points in registers and visits every eighth row, since those
+// rows share an alignment.
 #include "../common/math.cuh"
 #include "points.cuh"
 
@@ -9,12 +9,12 @@ struct alignas(16) Quad {
     Value cells[4];
 };
 
-// A block takes ROWS rows: blockIdx.y names a band of 4 x ROWS rows, and which of each four.
+// A block takes ROWS rows: blockIdx.y names a band of 8 x ROWS rows, and which of each eight.
 template <class Points, int ROWS>
 __global__ void streaming(Value<Points>* __restrict__ distances, Points points) {
     constexpr int D = Points::dims;
-    const int n = points.n, top = blockIdx.y / 4 * 4 * ROWS + blockIdx.y % 4;
-    const int misalignment = (size_t(distances) / 4 + size_t(top) * n) % 4;
+    const int n = points.n, top = blockIdx.y / 8 * 8 * ROWS + blockIdx.y % 8;
+    const int misalignment = (size_t(distances) / 4 + size_t(top) * n) % 8;
     const int left = 4 * (blockIdx.x * blockDim.x + threadIdx.x) - misalignment;
     if (left >= n) return;
     points.assume_aligned();
@@ -27,7 +27,7 @@ __global__ void streaming(Value<Points>* __restrict__ distances, Points points) 
 
 #pragma unroll 4
     for (int step = 0; step < ROWS; ++step) {
-        const int row = top + 4 * step;
+        const int row = top + 8 * step;
         float squares[4] = {};
         for (int axis = 0; axis < D; ++axis) {
             const float own = points.at(min(row, n - 1), axis);

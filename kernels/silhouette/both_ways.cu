@@ -34,8 +34,7 @@ struct Walk {
     Engine engine;
     double* totals;   // of the rows' cluster, at this lane's summed column
     int top, height;  // the first row, and the points from there to its cluster's end
-    int left, end;    // the next patch, and the column that the block stops at
-    typename Engine::Columns columns;
+    int left;         // the next patch
     float row_sums[8];
 
     // Goes on to column `stop`, adding to the columns' totals and to `row_sums`.
@@ -50,8 +49,6 @@ struct Walk {
     }
 
   private:
-    __device__ int ahead() const { return min(left + STRIDE, end - PATCH_COLUMNS); }
-
     __device__ void add_to_columns(int first, float (&sums)[8]) const {
         sum_columns(sums);
         atomicAdd(totals + first, double(sums[0]));
@@ -59,34 +56,30 @@ struct Walk {
 
     // Whole patches up to the one at `last`, for as long as the engine guesses right. The loop is one run of
     // instructions, and a patch's column sums wait for the next, so that the roots hide the rest of the work.
+    // Columns are not fetched ahead: the compiler would put off every root until it had done with the old ones.
     __device__ void run(int last) {
         typename Engine::Assumption assumed;
-        if (!engine.assume(assumed, columns) || left > last) return;
+        if (left > last || !engine.assume(assumed, engine.fetch(left))) return;
         Sums sums = {};
         int summed = left;
         bool right = true;
         while (left <= last && right) {
             add_to_columns(summed, sums.columns);
             Cells squares;
-            const bool held = engine.guess(squares, columns, assumed);
-            columns = engine.fetch(ahead());
+            const bool held = engine.guess(squares, engine.fetch(left), assumed);
             sums = sum_roots(squares), summed = left;
             right = __all_sync(WHOLE_WARP, held);
             for (int i = 0; i < 8; ++i) row_sums[i] = right ? row_sums[i] + sums.rows[i] : row_sums[i];
             left += right ? STRIDE : 0;
         }
-        if (right) {
-            add_to_columns(summed, sums.columns);
-        } else {
-            columns = engine.fetch(left);
-        }
+        if (right) add_to_columns(summed, sums.columns);
     }
 
     // Any one patch. Returns whether a guess is worth trying on the next.
     __device__ bool step(int width) {
         Cells squares;
+        auto columns = engine.fetch(left);
         const bool near = engine.measure(squares, left, columns);
-        columns = engine.fetch(ahead());
         if (height < PATCH_ROWS || width < PATCH_COLUMNS) clear_padding(squares, height, width);
         Sums sums = sum_roots(squares);
         for (int i = 0; i < 8; ++i) row_sums[i] += sums.rows[i];
@@ -109,10 +102,9 @@ __global__ void __launch_bounds__(32 * BLOCK_WARPS, BLOCKS)
     const int own = uniform(sorted.labels[top]);
     if (own == PADDING) return;
     const int height = uniform(sorted.clusters[own].end() - top);
-    Walk<Engine> walk = {Engine(points, top), totals + own * sorted.places + summed_column(), top, height, left, end};
+    Walk<Engine> walk = {Engine(points, top), totals + own * sorted.places + summed_column(), top, height, left};
 
     while (walk.left < end) {
-        walk.columns = walk.engine.fetch(walk.left);
         const int other = uniform(sorted.labels[walk.left]);
         if (other == PADDING) {
             walk.left += STRIDE;
@@ -127,13 +119,13 @@ __global__ void __launch_bounds__(32 * BLOCK_WARPS, BLOCKS)
     }
 }
 
-__global__ void score_totals(float* scores, const double* totals, Arrangement sorted, int k) {
-    const int place = blockIdx.x * blockDim.x + threadIdx.x;
-    if (place >= sorted.places || sorted.order[place] == PADDING) return;
-    const int own = sorted.labels[place];
+// A block takes 32 places, and its warps take turns at batches of clusters, whose loads are in flight together.
+__global__ void __launch_bounds__(1024) score_totals(float* scores, const double* totals, Arrangement sorted, int k) {
+    constexpr int BATCH = 8;
+    __shared__ float2 means[32][32];
+    const int place = blockIdx.x * 32 + threadIdx.x, point = sorted.order[place], own = sorted.labels[place];
     Score<float> score;
-    constexpr int BATCH = 8;  // loads in flight
-    for (int first = 0; first < k; first += BATCH) {
+    for (int first = threadIdx.y * BATCH; first < k; first += blockDim.y * BATCH) {
         float batch[BATCH];
         int sizes[BATCH];
         for (int index = 0; index < BATCH; ++index) {
@@ -144,5 +136,13 @@ __global__ void score_totals(float* scores, const double* totals, Arrangement so
         for (int index = 0; index < BATCH; ++index)
             score.add_cluster(batch[index], sizes[index], min(first + index, k - 1) == own);
     }
-    scores[sorted.order[place]] = score.value();
+    means[threadIdx.y][threadIdx.x] = {score.within, score.nearest};
+    __syncthreads();
+    if (threadIdx.y > 0 || point == PADDING) return;
+    for (int warp = 1; warp < blockDim.y; ++warp) {
+        const float2 other = means[warp][threadIdx.x];
+        score.within = fmaxf(score.within, other.x);
+        if (other.y >= 0) score.add_cluster(other.y, 1, false);
+    }
+    scores[point] = score.value();
 }

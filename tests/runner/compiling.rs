@@ -148,13 +148,16 @@ fn check_foresees_what_no_card_allows() {
 }
 
 #[test]
-fn each_way_through_tuned_compiles_for_the_oldest_and_the_newest_card() {
+fn each_way_through_tuned_compiles_without_nvcc_for_the_oldest_card_the_newest_and_hopper() {
     if !have(Tool::Nvrtc) {
         return;
     }
-    for arch in ["sm_75", "sm_120"] {
+    let is_from_nvrtc =
+        |point: &Value| point["code"]["compiler"].as_str().is_some_and(|compiler| !compiler.contains("nvcc"));
+    for arch in ["sm_75", "sm_90", "sm_120"] {
         let checked = check_in_repository(&format!("experiments/awkward/sanitized.toml --variant tuned --arch {arch}"));
         let points = checked["points"].as_array().unwrap();
         assert!(points.len() > 10 && points.iter().all(|point| point["verdict"].is_null()), "{checked}");
+        assert!(points.iter().all(is_from_nvrtc), "{checked}");
     }
 }
