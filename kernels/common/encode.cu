@@ -30,7 +30,8 @@ __device__ void pick_points(int* picked, const float* points, int n) {
     if (quarter == 0) gaps[own] = gap;
     __syncthreads();
     int rank = 0;
-    for (int other = quarter; other < candidates; other += 4) rank += other < own ? gaps[other] >= gap : gaps[other] > gap;
+    for (int other = quarter; other < candidates; other += 4)
+        rank += other < own ? gaps[other] >= gap : gaps[other] > gap;
     rank = warp_sum<4>(rank);
     if (quarter == 0 && rank < PIVOTS - 1) picked[rank] = point;
     __syncthreads();

@@ -38,7 +38,9 @@ struct Square {
         __device__ static int start(int slot) { return slot * (RUNS + 1) + slot / 8; }
 
         // A constant `further` costs no instruction. It is a multiple of 8, or stays within the slot's eight.
-        __device__ float4& at(int slot, int run, int further = 0) { return (runs + (start(slot) + run))[start(further)]; }
+        __device__ float4& at(int slot, int run, int further = 0) {
+            return (runs + (start(slot) + run))[start(further)];
+        }
     };
 
     // What each share of the coordinates adds to each pair.

@@ -26,9 +26,9 @@ __device__ void store_square(float* distances, const Square& square) {
     }
 }
 
-// COUNT is 1 or 4, and divides n.
+// COUNT is 1 or 4, and divides n. With few coordinates the stores matter most, and more blocks keep them flowing.
 template <class Square, int COUNT>
-__global__ void __launch_bounds__(Square::THREADS, 512 / Square::THREADS)
+__global__ void __launch_bounds__(Square::THREADS, Square::GRAM ? 512 / Square::THREADS : 8)
     blocked(float* __restrict__ distances, const float* __restrict__ points, int n) {
     __shared__ typename Square::Memory memory;
     const Square square(memory, points, nullptr, n);

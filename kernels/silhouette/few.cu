@@ -4,7 +4,8 @@
 
 // A thread adds up a row or a column, or its portion of one. A sum ends where the label changes.
 template <class Square>
-__global__ void __launch_bounds__(Square::THREADS, 4) few(double* totals, const float* points, Arrangement sorted, int n) {
+__global__ void __launch_bounds__(Square::THREADS, 4)
+    few(double* totals, const float* points, Arrangement sorted, int n) {
     constexpr int SIDE = Square::SIDE, PORTION = 2 * SIDE * SIDE / Square::THREADS;
     __shared__ typename Square::Memory memory;
     __shared__ int labels[2 * SIDE];

@@ -1,4 +1,4 @@
-"""Times the distance and silhouette kernels of experiments/tuned.toml, then PyTorch and KeOps on the same shapes.
+"""Times the distance and silhouette kernels of a sweep, then PyTorch and KeOps on the same shapes.
 
 Needs a GPU with 80 GB, `warpsweep` on PATH, and from pip: torch, pykeops (with CUDA_PATH set).
 """
@@ -113,8 +113,10 @@ def torch_peers(row: Row) -> list[Peer]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sweep", type=Path, nargs="?", default=ROOT / "experiments/tuned.toml")
     parser.add_argument("--out", type=Path, help="a folder to keep warpsweep's run in")
-    rows = tuned_rows(ROOT / "experiments/tuned.toml", parser.parse_args().out)
+    arguments = parser.parse_args()
+    rows = tuned_rows(arguments.sweep, arguments.out)
     distance, silhouette = ([row for row in rows if row["experiment"] == name] for name in ("distance", "silhouette"))
 
     in_torch = [peer for row in rows for peer in torch_peers(row)]
