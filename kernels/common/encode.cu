@@ -190,16 +190,20 @@ __device__ void write_operands(const Encoded<D>& encoded, const int* pivot_of, f
 
 // A patch is quickest when its groups each have one pivot. So the group settles on one, and a point takes another
 // only if that spares its neighbours from being recomputed. Later pivots must win clearly, so that groups agree.
-__device__ inline int choose_pivot(const float (&squares)[PIVOTS][GROUP], const float (&sums)[PIVOTS], float nearness) {
-    int pivot = 0;
+__device__ inline int choose_pivot(const float (&squares)[PIVOTS][GROUP], const float (&sums)[PIVOTS], float nearness,
+                                   bool is_padding) {
+    int common = 0;
     for (int other = 1; other < PIVOTS; ++other) {
-        if (sums[other] < sums[pivot] / 4) pivot = other;
+        if (sums[other] < sums[common] / 4) common = other;
     }
+    int pivot = common;
     float norm = squares[pivot][threadIdx.x];
     for (int other = 1; other < PIVOTS; ++other) {
         if (squares[other][threadIdx.x] < 4 * nearness * norm) pivot = other, norm = squares[other][threadIdx.x];
     }
-    return pivot;
+    // A pivot is nearest to itself whether or not it has neighbours, so it does not leave the group alone.
+    const int leaving = __popc(__ballot_sync(WHOLE_WARP, pivot != common && !is_padding));
+    return leaving == 1 && norm == 0 ? common : pivot;
 }
 
 // A block of 32 x 8 threads a team, for each group. `order` names each place's point (negative for padding). Without it
@@ -230,7 +234,8 @@ __global__ void __launch_bounds__(256 * TEAMS<D>)
     __syncthreads();
 
     if (threadIdx.y == 0) {
-        const int pivot = choose_pivot(squares, sums, nearness), leader = __shfl_sync(WHOLE_WARP, pivot, 0);
+        const int pivot = choose_pivot(squares, sums, nearness, point < 0);
+        const int leader = __shfl_sync(WHOLE_WARP, pivot, 0);
         // The second term covers residuals so small that their low halves lose bits to underflow.
         const float norm = squares[pivot][lane] * scale * scale;
         const float limit = point < 0 ? -1 : nearness * norm + 0.004f * sqrtf(D * norm);
