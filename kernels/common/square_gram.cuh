@@ -1,17 +1,7 @@
-// A square on Hopper's f64 tensor cores, which outrun subtraction in f32: |x|^2 + |y|^2 - 2 x.y. In f64 even tight
-// clusters do not cancel, so only near duplicates are recomputed.
+// A square on f64 tensor cores.
 #pragma once
+#include "doubles.cuh"
 #include "square.cuh"
-
-// sums (16 x 8) += rows (16 x 8) times columns (8 x 8). A lane has two rows, and two columns that are four apart.
-__device__ inline void multiply_add_f64(double* upper, double* lower, const double2* rows, double2 column) {
-#if __CUDA_ARCH__ == 900
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-        "{%0, %1, %2, %3};"
-        : "+d"(upper[0]), "+d"(upper[4]), "+d"(lower[0]), "+d"(lower[4])
-        : "d"(rows[0].x), "d"(rows[1].x), "d"(rows[0].y), "d"(rows[1].y), "d"(column.x), "d"(column.y));
-#endif
-}
 
 // Leaves the warp's shares of the dot products, and of its slots' norms.
 template <class Square>
@@ -55,9 +45,6 @@ __device__ void multiply_square(const Square& square, double* slot_norms) {
 template <class Square>
 __device__ bool gram_square(const Square& square) {
     constexpr int SIDE = Square::SIDE, MOST_PAIRS = SIDE * SIDE / 4;
-    // Products are exact, and each coordinate's additions lose at most 1.4e-16 of the two norms: so a square above
-    // this share of them has a root within 7e-6.
-    constexpr double NEARNESS = 1e-11 * Square::DIMS;
     __shared__ double norms[Square::SHARES][2 * SIDE];
     __shared__ short near[MOST_PAIRS];
     __shared__ int count;
@@ -73,7 +60,7 @@ __device__ bool gram_square(const Square& square) {
     unsigned doubtful = 0;
     square.each([&](int i, int j, int turn) {
         const double both = norm(i) + norm(SIDE + j), squared = both - 2 * square.memory.dots.sum(i, j);
-        squares[turn] = squared, doubtful |= unsigned(!(squared >= NEARNESS * both)) << turn;
+        squares[turn] = squared, doubtful |= unsigned(!(squared >= NEARNESS<Square::DIMS> * both)) << turn;
     });
     __syncthreads();
     square.each([&](int i, int j, int turn) { square.cell(i, j) = squares[turn]; });
@@ -97,10 +84,10 @@ __device__ bool gram_square(const Square& square) {
     return true;
 }
 
-// Leaves the squared distances in the square's cells. Other cards than Hopper subtract, since most are slow in f64.
+// Leaves the squared distances in the square's cells.
 template <class Square>
 __device__ void measure_square(const Square& square) {
-#if __CUDA_ARCH__ == 900 && !PORTABLE
+#if FAST_DOUBLES
     if constexpr (Square::GRAM) {
         if (gram_square(square)) return;
     }

@@ -1,21 +1,13 @@
-// `tuned` for few coordinates, where only the stores matter. The matrix is written as one flat array in whole 32-byte
-// sectors, whatever n is: a thread keeps four columns' points in registers and visits every eighth row, since those
-// rows share an alignment.
-#include "../common/math.cuh"
+// `tuned` for few coordinates, where only the stores matter. A thread keeps four columns' points in registers.
 #include "points.cuh"
+#include "quads.cuh"
 
-template <class Value>
-struct alignas(16) Quad {
-    Value cells[4];
-};
-
-// A block takes ROWS rows: blockIdx.y names a band of 8 x ROWS rows, and which of each eight.
+// A block takes ROWS rows.
 template <class Points, int ROWS>
 __global__ void streaming(Value<Points>* __restrict__ distances, Points points) {
     constexpr int D = Points::dims;
-    const int n = points.n, top = blockIdx.y / 8 * 8 * ROWS + blockIdx.y % 8;
-    const int misalignment = (size_t(distances) / 4 + size_t(top) * n) % 8;
-    const int left = 4 * (blockIdx.x * blockDim.x + threadIdx.x) - misalignment;
+    const int n = points.n, top = first_row(ROWS);
+    const int left = first_column(distances, n, top, blockIdx.x * blockDim.x + threadIdx.x);
     if (left >= n) return;
     points.assume_aligned();
 
@@ -34,16 +26,6 @@ __global__ void streaming(Value<Points>* __restrict__ distances, Points points) 
             for (int cell = 0; cell < 4; ++cell)
                 squares[cell] += (own - columns[cell][axis]) * (own - columns[cell][axis]);
         }
-        Quad<Value<Points>> quad;
-        for (int cell = 0; cell < 4; ++cell) quad.cells[cell] = fast_sqrt(squares[cell]);
-
-        Value<Points>* target = distances + size_t(row) * n + left;
-        if (row < n && left >= 0 && left + 4 <= n) {
-            __stcs(reinterpret_cast<int4*>(target), reinterpret_cast<const int4&>(quad));
-        } else if (row < n) {
-            for (int cell = 0; cell < 4; ++cell) {
-                if (left + cell >= 0 && left + cell < n) target[cell] = quad.cells[cell];
-            }
-        }
+        store_roots(distances, n, row, left, squares);
     }
 }

@@ -18,6 +18,8 @@ ROOT = Path(__file__).resolve().parents[2]
 Row = dict[str, str]
 # About 10 ms.
 GATE_CYCLES = 20_000_000
+# The name of a job that is no peer, and gets a column of its own.
+FILL = "a bare fill"
 
 
 @dataclass
@@ -102,17 +104,22 @@ def time_peers(teams: list[list[Peer]]) -> list[Timing]:
 
 def print_table(rows: list[Row], columns: list[str], timings: list[Timing]) -> None:
     """A Markdown table of each row beside its peers, the best first."""
-    headings = [*columns, "`tuned`, ms", "of the limit", "over the best peer", "over its kernels alone", "peers, ms"]
+    headings = [*columns, "`tuned`, ms"]
+    if any(timing.peer.name == FILL and timing.peer.row in rows for timing in timings):
+        headings.append(f"{FILL}, ms")
+    headings += ["of the limit", "over the best peer", "over its kernels alone", "peers, ms"]
     print("|", " | ".join(headings), "|")
     print("|---" * len(headings) + "|")
     for row in rows:
-        peers = sorted((timing for timing in timings if timing.peer.row == row), key=lambda timing: timing.median_us)
+        beside = sorted((timing for timing in timings if timing.peer.row == row), key=lambda timing: timing.median_us)
+        peers = [timing for timing in beside if timing.peer.name != FILL]
         if not all(math.isclose(timing.checksum, peers[0].checksum, rel_tol=0.01) for timing in peers):
             raise SystemExit(f"the peers disagree: {peers}")
         ours = float(row["median_us"])
         cells = [
             *(row[column] for column in columns),
             f"{ours / 1e3:.4g}",
+            *(f"{timing.median_us / 1e3:.3g}" for timing in beside if timing.peer.name == FILL),
             f"{float(row['pct_of_limit']):.0f}%",
             f"{peers[0].median_us / ours:.1f}×",
             f"{min(timing.kernels_us for timing in peers) / ours:.1f}×",

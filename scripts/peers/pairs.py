@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
-from beside import ROOT, Peer, Row, print_table, time_peers, tuned_rows
+from beside import FILL, ROOT, Peer, Row, print_table, time_peers, tuned_rows
 from torch import Tensor
 
 Job = Callable[[], Tensor]
@@ -51,6 +51,11 @@ FORMS: dict[str, Callable[[], Distances]] = {
 def matrix(form: str, row: Row) -> Job:
     points = points_of(row)
     return partial(FORMS[form](), points, points)
+
+
+def bare_fill(row: Row) -> Job:
+    """Writes the matrix and computes nothing, which no distance kernel can be expected to beat."""
+    return lambda: torch.ones(int(row["n"]) ** 2, device="cuda")
 
 
 def labels_of(row: Row) -> Tensor:
@@ -122,7 +127,8 @@ def main() -> None:
     in_torch = [peer for row in rows for peer in torch_peers(row)]
     # KeOps takes a launch a cluster and keeps a point in registers, so it has no chance beyond these sizes.
     keops = [Peer("KeOps", in_keops, row) for row in silhouette if int(row["k"]) <= 128 and int(row["d"]) <= 128]
-    timings = time_peers([keops, *(in_torch[team::TEAMS] for team in range(TEAMS))])
+    fills = [Peer(FILL, bare_fill, row) for row in distance]
+    timings = time_peers([keops, fills, *(in_torch[team::TEAMS] for team in range(TEAMS))])
 
     print(f"\n{rows[0]['device']}, PyTorch {torch.__version__}\n")
     print_table(distance, ["n", "d", "data"], timings)
