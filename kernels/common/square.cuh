@@ -110,20 +110,23 @@ struct Square {
     // Calls `visit(tile, run)` for this warp's share of the runs, STEP at a time, while the next tile comes.
     template <int STEP, class Visit>
     __device__ void each_run(Visit visit) const {
-        constexpr int LOADS = 2 * SIDE * RUNS / THREADS, UNIT = D % 4 == 0 ? 4 : D % 2 == 0 ? 2 : 1;
-        constexpr int APART = THREADS / RUNS;
-        static_assert(APART % 8 == 0, "too few warps for so many coordinates");
-        const int thread = threadIdx.y * 32 + threadIdx.x, slot = thread / RUNS, own = thread % RUNS * UNIT;
-        unsigned sources[LOADS];
-#pragma unroll
-        for (int load = 0; load < LOADS; ++load) sources[load] = start_of(slot + load * APART) + own;
+        // A team of lanes copies neighbouring coordinates of one slot at a time, which touches the fewest cache lines.
+        constexpr int UNIT = D % 4 == 0 ? 4 : D % 2 == 0 ? 2 : 1, LANES = CHUNK / UNIT < 32 ? CHUNK / UNIT : 32;
+        constexpr int SLOTS = 2 * SIDE * LANES / THREADS;
+        int first = (threadIdx.y * 32 + threadIdx.x) / LANES * SLOTS, lane = threadIdx.x % LANES;
+        asm volatile("" : "+r"(lane));  // or the compiler spills every address to keep it for a second call
+        __shared__ __align__(16) unsigned starts[2 * SIDE];
+        __syncwarp();
+        for (int slot = lane; slot < SLOTS; slot += LANES) starts[first + slot] = start_of(first + slot);
+        __syncwarp();
         const auto fetch = [&](int chunk) {
+            unsigned sources[SLOTS];  // read first, since a load between two copies stalls them
+            for (int slot = 0; slot < SLOTS; ++slot) sources[slot] = starts[first + slot];
 #pragma unroll
-            for (int copy = 0; copy < LOADS * 4 / UNIT; ++copy) {
-                const int load = copy % LOADS, skipped = copy / LOADS * RUNS * UNIT;
-                start_copy<UNIT>(&memory.tiles[chunk % 2].at(slot, 0, load * APART).x + own + skipped,
-                                 points + (sources[load] + chunk * CHUNK) + skipped,
-                                 D % CHUNK == 0 || chunk * CHUNK + own + skipped < D);
+            for (int copy = 0; copy < SLOTS * CHUNK / (LANES * UNIT); ++copy) {
+                const int slot = copy % SLOTS, own = (copy / SLOTS * LANES + lane) * UNIT, axis = chunk * CHUNK + own;
+                start_copy<UNIT>(&memory.tiles[chunk % 2].at(first, 0, slot).x + own,
+                                 points + (sources[slot] + axis), D % CHUNK == 0 || axis < D);
             }
         };
 

@@ -1,6 +1,6 @@
 // Sorts the points by label in one launch. Each block counts every label for itself, which costs less than a
 // second launch would, and then places its own slice of the points.
-#include "../common/math.cuh"
+#include "../common/patch.cuh"
 #include "arrangement.cuh"
 
 constexpr int THREADS = 1024, WINDOW = 4096;
@@ -89,4 +89,25 @@ __global__ void gather(float* coordinates, const float* points, const int* order
     const size_t index = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
     if (index >= size_t(places) * D) return;
     coordinates[index] = points[size_t(max(order[index / D], 0)) * D + index % D];
+}
+
+// A block averages a cluster for `Centred`, and leaves the result for each of its patches of rows.
+template <int D>
+__global__ void __launch_bounds__(THREADS) find_centres(float* centres, const float* coordinates, const Cluster* clusters) {
+    __shared__ double shares[D][32];
+    const Cluster cluster = clusters[blockIdx.x];
+    const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+    double sums[D] = {};
+#pragma unroll 4
+    for (int place = cluster.start + threadIdx.x; place < cluster.end(); place += THREADS) {
+        for (int axis = 0; axis < D; ++axis) sums[axis] += __ldg(coordinates + place * D + axis);
+    }
+    for (int axis = 0; axis < D; ++axis) {
+        if (const double sum = warp_sum(sums[axis]); lane == 0) shares[axis][warp] = sum;
+    }
+    __syncthreads();
+    if (warp >= D) return;
+    const float mean = warp_sum(shares[warp][lane]) / cluster.size;
+    for (int top = cluster.start + lane * PATCH_ROWS; top < cluster.end(); top += 32 * PATCH_ROWS)
+        centres[top / PATCH_ROWS * D + warp] = mean;
 }

@@ -2,7 +2,7 @@
 // Clusters start at multiples of 64, so a patch has one cluster down and one across.
 #include "../common/gram.cuh"
 #include "arrangement.cuh"
-#include "direct.cuh"
+#include "centred.cuh"
 #include "problem.cuh"
 
 __device__ inline void clear_padding(Cells& squares, int height, int width) {

@@ -2,13 +2,23 @@
 #pragma once
 #include "../common/patch.cuh"
 
+// For an engine that assumes nothing, so that a guess is always right and nothing is ever near.
+struct Certain {
+    static constexpr bool GUESSES = true;
+    struct Assumption {};
+
+    template <class Columns>
+    __device__ bool assume(Assumption&, const Columns&) const {
+        return true;
+    }
+};
+
 // Has the interface of `Gram`.
 template <int D>
-class Direct {
+class Direct : public Certain {
   public:
     struct Points {
         const float* coordinates;  // [place][D]
-        int places;
     };
 
     struct Columns {
@@ -23,10 +33,6 @@ class Direct {
         return columns;
     }
 
-    // Subtraction assumes nothing, so a guess is always right and nothing is ever near.
-    static constexpr bool GUESSES = true;
-    struct Assumption {};
-    __device__ bool assume(Assumption&, const Columns&) const { return true; }
     __device__ bool guess(Cells& squares, const Columns& columns, Assumption) const {
         return !measure(squares, 0, columns);
     }
