@@ -110,23 +110,30 @@ struct Square {
     // Calls `visit(tile, run)` for this warp's share of the runs, STEP at a time, while the next tile comes.
     template <int STEP, class Visit>
     __device__ void each_run(Visit visit) const {
-        // A team of lanes copies neighbouring coordinates of one slot at a time, which touches the fewest cache lines.
-        constexpr int UNIT = D % 4 == 0 ? 4 : D % 2 == 0 ? 2 : 1, LANES = CHUNK / UNIT < 32 ? CHUNK / UNIT : 32;
-        constexpr int SLOTS = 2 * SIDE * LANES / THREADS;
-        int first = (threadIdx.y * 32 + threadIdx.x) / LANES * SLOTS, lane = threadIdx.x % LANES;
-        asm volatile("" : "+r"(lane));  // or the compiler spills every address to keep it for a second call
+        // A team of lanes copies one slot at a time. Long points take wide teams, which touch the fewest cache lines.
+        // Each team then has too many slots for registers, so their starts wait in shared memory.
+        constexpr int UNIT = D % 4 == 0 ? 4 : D % 2 == 0 ? 2 : 1;
+        constexpr bool LONG = D > (UNIT == 4 ? 64 : 32);
+        constexpr int LANES = !LONG ? RUNS : CHUNK / UNIT < 32 ? CHUNK / UNIT : 32;
+        constexpr int SLOTS = 2 * SIDE * LANES / THREADS, APART = LONG ? 1 : THREADS / LANES;
+        static_assert(LONG || APART % 8 == 0, "too few warps for so many coordinates");
+        int first = (threadIdx.y * 32 + threadIdx.x) / LANES * (LONG ? SLOTS : 1), lane = threadIdx.x % LANES;
         __shared__ __align__(16) unsigned starts[2 * SIDE];
-        __syncwarp();
-        for (int slot = lane; slot < SLOTS; slot += LANES) starts[first + slot] = start_of(first + slot);
-        __syncwarp();
+        if (LONG) {
+            asm volatile("" : "+r"(lane));  // or the compiler spills every address to keep it for a second call
+            for (int slot = lane; slot < SLOTS; slot += LANES) starts[first + slot] = start_of(first + slot);
+            __syncwarp();
+        }
         const auto fetch = [&](int chunk) {
             unsigned sources[SLOTS];  // read first, since a load between two copies stalls them
-            for (int slot = 0; slot < SLOTS; ++slot) sources[slot] = starts[first + slot];
+            for (int slot = 0; slot < SLOTS; ++slot)
+                sources[slot] = LONG ? starts[first + slot] : start_of(first + slot * APART);
 #pragma unroll
             for (int copy = 0; copy < SLOTS * CHUNK / (LANES * UNIT); ++copy) {
-                const int slot = copy % SLOTS, own = (copy / SLOTS * LANES + lane) * UNIT, axis = chunk * CHUNK + own;
-                start_copy<UNIT>(&memory.tiles[chunk % 2].at(first, 0, slot).x + own,
-                                 points + (sources[slot] + axis), D % CHUNK == 0 || axis < D);
+                const int slot = copy % SLOTS, skipped = copy / SLOTS * LANES * UNIT;
+                const int axis = chunk * CHUNK + lane * UNIT;
+                start_copy<UNIT>(&memory.tiles[chunk % 2].at(first, 0, slot * APART).x + lane * UNIT + skipped,
+                                 points + (sources[slot] + axis) + skipped, D % CHUNK == 0 || axis + skipped < D);
             }
         };
 

@@ -75,7 +75,8 @@ __global__ void __launch_bounds__(32 * WARPS, FAST_DOUBLES ? BLOCKS : 1)
     for (int turn = 0; turn < TILES; turn += WARPS) {
         const int tile = turn + threadIdx.y;
         row_norms[tile][team] = operands.load(share, top + 64 * tile + 8 * team, top);
-        for (int step = 0; step < STEPS; ++step) rows[tile][step][threadIdx.x] = {-2 * share[step].x, -2 * share[step].y};
+        for (int step = 0; step < STEPS; ++step)
+            rows[tile][step][threadIdx.x] = {-2 * share[step].x, -2 * share[step].y};
     }
     float limit = 0;
 #pragma unroll

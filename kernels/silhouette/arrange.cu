@@ -93,7 +93,8 @@ __global__ void gather(float* coordinates, const float* points, const int* order
 
 // A block averages a cluster for `Centred`, and leaves the result for each of its patches of rows.
 template <int D>
-__global__ void __launch_bounds__(THREADS) find_centres(float* centres, const float* coordinates, const Cluster* clusters) {
+__global__ void __launch_bounds__(THREADS)
+    find_centres(float* centres, const float* coordinates, const Cluster* clusters) {
     __shared__ double shares[D][32];
     const Cluster cluster = clusters[blockIdx.x];
     const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;

@@ -112,6 +112,7 @@ class Centred : public Certain {
 
 #else
 
+// Other cards subtract.
 template <int D>
 struct Centred : Direct<D> {
     using Points = CentredPoints<D>;
